@@ -1,0 +1,25 @@
+"""Morphological gold standards, and the tokenizers that are built from them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from morphgold.errors import MorphgoldError
+
+if TYPE_CHECKING:
+    from morphgold.pipeline.workspace import Workspace
+    from morphgold.tokenizers.kinds import load_tokenizer
+
+__version__ = "0.1.0"
+__all__ = ["MorphgoldError", "Workspace", "load_tokenizer"]
+
+# Imported on first use, so that `morphgold --help` does not wait for Polars and SQLAlchemy.
+_HOMES = {
+    "Workspace": "morphgold.pipeline.workspace",
+    "load_tokenizer": "morphgold.tokenizers.kinds",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'morphgold' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,63 @@
+"""The application, and the options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import morphgold
+from morphgold.morphology.analysis import Depth, Tier
+
+if TYPE_CHECKING:
+    from morphgold.pipeline.workspace import Workspace
+
+
+def group(help: str) -> typer.Typer:
+    return typer.Typer(
+        help=help,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+app = group("Build morphological gold standards, and the tokenizers that follow them.")
+
+Lang = Annotated[str, typer.Option("--lang", "-l", help="Language code, such as hi or en.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AtDepth = Annotated[
+    Depth | None,
+    typer.Option(
+        help="inflection keeps derived stems and compounds whole; full also splits the stems of "
+        "inflection-only gold. By default, each entry is as deep as its source."
+    ),
+]
+MinTier = Annotated[Tier, typer.Option(help="Leave out entries below this tier.")]
+Track = Annotated[bool, typer.Option(help="Let `status` and `run` keep the output up to date.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"morphgold {morphgold.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    context: typer.Context,
+    workspace: Annotated[
+        Path | None,
+        typer.Option("-C", "--workspace", metavar="DIR", help="The workspace, if not this folder."),
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    context.obj = workspace
+
+
+def opened(context: typer.Context) -> "Workspace":
+    workspace: Workspace = context.with_resource(morphgold.Workspace(context.obj or "."))
+    return workspace

@@ -1,0 +1,144 @@
+"""`morphgold ingest`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from morphgold.cli.app import Json, Lang, app, group, opened
+from morphgold.cli.printing import print_json
+from morphgold.morphology.analysis import Depth
+
+if TYPE_CHECKING:
+    import polars as pl
+
+ingest = group("Read corpora and lexicons into the store.")
+app.add_typer(ingest, name="ingest")
+
+Files = Annotated[list[str], typer.Argument(metavar="FILE...")]
+Name = Annotated[
+    str | None, typer.Option(help="Store everything as one source, replacing that of this name.")
+]
+License = Annotated[str | None, typer.Option(help="The source's licence, such as CC-BY-4.0.")]
+Redistribute = Annotated[bool, typer.Option(help="Whether the source may go into releases.")]
+HeldOut = Annotated[
+    bool,
+    typer.Option("--held-out", help="For scoring only: no model, tokenizer or export sees it."),
+]
+Priority = Annotated[int, typer.Option(help="Where imports disagree, the higher priority wins.")]
+Screen = Annotated[
+    bool | None,
+    typer.Option(help="Doubt splits that the corpus speaks against. On for MorphyNet by default."),
+]
+
+
+def _report(sources: "pl.DataFrame", as_json: bool) -> None:
+    if as_json:
+        print_json(sources)
+        return
+    for row in sources.iter_rows(named=True):
+        line = f"{row['lang']} {row['kind']} {row['name']}: {row['words']:,} words"
+        if row["kind"] == "corpus":
+            line += f" from {row['running_words']:,} running words"
+        else:
+            line += f" ({row['format']}, depth {row['depth']})"
+        if row["rejected"]:
+            line += f", {row['rejected']:,} rows rejected"
+        print(line if row["changed"] else f"{line}; unchanged")
+        for aside in row["set_aside"]:
+            print(f"  set aside: {aside['count']:,} ({aside['reason']})")
+
+
+@ingest.command()
+def corpus(
+    context: typer.Context,
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="Files, folders, wordfreq, indiccorp, openwebtext or hf:ID[:CONFIG[:SPLIT]].",
+        ),
+    ],
+    lang: Lang,
+    name: Name = None,
+    license: License = None,
+    redistribute: Redistribute = True,
+    limit: Annotated[
+        str | None, typer.Option(metavar="SIZE", help="Stop after this much text, such as 2GB.")
+    ] = None,
+    column: Annotated[str | None, typer.Option(help="The field that holds the text.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Count the words of text, JSON lines, Parquet, word lists or streamed datasets."""
+    found = opened(context).ingest_corpus(
+        sources,
+        lang=lang,
+        name=name,
+        license=license,
+        redistribute=redistribute,
+        limit=limit,
+        column=column,
+    )
+    _report(found, as_json)
+
+
+@ingest.command()
+def lexicon(
+    context: typer.Context,
+    files: Files,
+    lang: Lang,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            help="tsv, sigmorphon, morphtable, sutra, morfessor, unimorph, conllu or morphynet. "
+            "Detected by default."
+        ),
+    ] = None,
+    depth: Annotated[
+        Depth | None, typer.Option(help="inflection if the file splits off only endings.")
+    ] = None,
+    held_out: HeldOut = False,
+    name: Name = None,
+    license: License = None,
+    redistribute: Redistribute = True,
+    priority: Priority = 0,
+    screen: Screen = None,
+    as_json: Json = False,
+) -> None:
+    """Import analyses. Bad rows are reported and kept in rejects/, and the good rows load."""
+    found = opened(context).ingest_lexicon(
+        files,
+        lang=lang,
+        format=format,
+        depth=depth,
+        held_out=held_out,
+        name=name,
+        license=license,
+        redistribute=redistribute,
+        priority=priority,
+        screen=screen,
+    )
+    _report(found, as_json)
+
+
+@ingest.command()
+def morphynet(
+    context: typer.Context,
+    files: Files,
+    lang: Lang,
+    held_out: HeldOut = False,
+    name: Name = None,
+    license: License = None,
+    redistribute: Redistribute = True,
+    priority: Priority = 0,
+    screen: Screen = None,
+    as_json: Json = False,
+) -> None:
+    """Import MorphyNet's derivational and inflectional files together, composed down to roots."""
+    options = (held_out, name, license, redistribute, priority, screen, as_json)
+    lexicon(context, files, lang, "morphynet", None, *options)
+
+
+@ingest.command()
+def remove(context: typer.Context, name: str, lang: Lang) -> None:
+    """Drop a corpus's counts, or retract a lexicon's analyses."""
+    opened(context).remove_source(name, lang=lang)

@@ -1,0 +1,118 @@
+"""Commands on single words."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from morphgold.cli.app import AtDepth, Json, Lang, app, opened
+from morphgold.cli.printing import print_json, print_rows, print_tsv
+from morphgold.errors import MorphgoldError
+from morphgold.morphology.analysis import Depth, Status
+
+
+def read_lines(file: Path | None) -> list[str]:
+    """Every line of a file or of standard input, blank ones too."""
+    from morphgold.ingest import text
+
+    if file is None or str(file) == "-":
+        members = iter([("standard input", io.BufferedReader(io.BytesIO(sys.stdin.buffer.read())))])
+    else:
+        members = text.open_members(file)
+    return [
+        line
+        for name, stream in members
+        for _, line in text.lines(text.checked(name, text.blocks(name, stream)))
+    ]
+
+
+@app.command()
+def segment(
+    context: typer.Context,
+    lang: Lang,
+    file: Annotated[
+        Path | None, typer.Argument(help="Words, one a line. By default, standard input.")
+    ] = None,
+    depth: AtDepth = None,
+) -> None:
+    """Split any words: by the gold if it has them, else by the model."""
+    print_tsv(opened(context).segment(read_lines(file), lang=lang, depth=depth))
+
+
+@app.command()
+def correct(
+    context: typer.Context,
+    word: str,
+    lang: Lang,
+    analysis: Annotated[
+        str | None,
+        typer.Argument(help="'batt|ing', 'bat + ing' or 'batt|ing = bat:root + ing:infl'."),
+    ] = None,
+    depth: Annotated[
+        Depth, typer.Option(help="inflection if only the ending is split.")
+    ] = Depth.FULL,
+    status: Annotated[Status, typer.Option(help="What the word is.")] = Status.VALID,
+    author: Annotated[str | None, typer.Option(help="By default, your login name.")] = None,
+    note: Annotated[str | None, typer.Option(help="Why.")] = None,
+    adjudicate: Annotated[
+        bool, typer.Option("--adjudicate", help="Settle a disagreement between reviewers.")
+    ] = False,
+    retract: Annotated[
+        bool, typer.Option("--retract", help="Withdraw the author's decision.")
+    ] = False,
+) -> None:
+    """Record a person's decision about a word."""
+    workspace = opened(context)
+    if retract:
+        print_tsv(workspace.retract(word, lang=lang, author=author))
+        return
+    row = workspace.correct(
+        word,
+        analysis,
+        lang=lang,
+        depth=depth,
+        status=status,
+        author=author,
+        note=note,
+        adjudicate=adjudicate,
+    )
+    print_tsv(row)
+
+
+@app.command()
+def show(context: typer.Context, word: str, lang: Lang, as_json: Json = False) -> None:
+    """One word's gold entry, examples and history."""
+    history = opened(context).show(word, lang=lang)
+    if not history.count and history.gold.is_empty() and history.evidence.is_empty():
+        raise MorphgoldError(f"{word!r} is not in the store; `morphgold segment` takes any word")
+    if as_json:
+        print_json(vars(history))
+        return
+    facts = [("word", history.word), ("status", history.status), ("count", history.count)]
+    for entry in history.gold.iter_rows(named=True):
+        trust = f"{entry['tier']}, confidence {entry['confidence']:.2f}, depth {entry['depth']}"
+        facts += [("gold", f"{entry['analysis']}  ({trust})"), ("root", entry["root"])]
+    facts += [("variants", ", ".join(history.variants))] if history.variants else []
+    print_rows([*facts, *(("example", example) for example in history.examples)])
+    if not history.evidence.is_empty():
+        print("\nevidence")
+        print_rows([_evidence_row(row) for row in history.evidence.iter_rows(named=True)], "  ")
+    if not history.predictions.is_empty():
+        print("\npredictions")
+        print_rows(history.predictions.select("confidence", "analysis").rows(), "  ")
+
+
+def _evidence_row(row: dict[str, object]) -> list[object]:
+    what = row["tier"] if row["kind"] == "claim" else f"{row['kind']} of #{row['target']}"
+    remarks = [
+        row["status"] != Status.VALID and row["status"],
+        row["held_out"] and "held out",
+        row["kind"] != "retraction" and not row["standing"] and "retracted",
+        row["origin"],
+        row["note"],
+    ]
+    who = f"{row['source']}, {row['author']}"
+    said = "; ".join(str(remark) for remark in remarks if remark)
+    return [f"#{row['id']}", row["at"], what, row["analysis"], who, said]

@@ -1,0 +1,87 @@
+"""Commands on a whole workspace."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import morphgold
+from morphgold.cli.app import Json, app, opened
+from morphgold.cli.printing import print_frame, print_json, print_rows
+
+Folder = Annotated[Path | None, typer.Argument(help="The folder to make it in.")]
+
+_DEMO_WORDS = {
+    "hi": ("sutra", "लड़कियों किताबें चलेंगे भारतीयों राष्ट्रपति"),
+    "en": ("morphpiece", "batting stories unkindness rebuilding governments"),
+}
+
+
+@app.command()
+def init(
+    context: typer.Context,
+    folder: Folder = None,
+    recipe: Annotated[
+        str, typer.Option(help="empty, or papers for the data and sizes of SuTRA and MorphPiece.")
+    ] = "empty",
+) -> None:
+    """Make a workspace."""
+    with morphgold.Workspace.init(folder or context.obj or ".", recipe=recipe) as workspace:
+        print(f"The workspace is {workspace.path}; its settings are in morphgold.toml.")
+
+
+@app.command()
+def demo(context: typer.Context, folder: Folder = None) -> None:
+    """Run everything on real Hindi and English vocabularies, offline, in a new workspace."""
+    path = folder or context.obj or Path("demo")
+    # A demo has no business in a shared database.
+    with morphgold.Workspace.init(path, recipe="demo", database_url="") as workspace:
+        workspace.run()
+        for lang, (kind, words) in _DEMO_WORDS.items():
+            tokenizer = morphgold.load_tokenizer(workspace.path / "tokenizers" / f"{lang}-{kind}")
+            found = workspace.segment(words.split(), lang=lang).select("word", "segments", "root")
+            rows = [
+                (
+                    word,
+                    segments.replace(" @@", "|"),
+                    root.replace(" @@", " + "),
+                    " ".join(tokenizer.pieces(f" {word}")).strip(),
+                )
+                for word, segments, root in found.iter_rows()
+            ]
+            print_rows([(lang, "split", "root", f"{kind} tokens"), *rows])
+            print()
+    print(f"The gold is in {path}/exports, and the tokenizers are in {path}/tokenizers. Try:")
+    print(f"  morphgold -C {path} show लड़कियों --lang hi")
+
+
+@app.command()
+def run(context: typer.Context, as_json: Json = False) -> None:
+    """Do all that morphgold.toml describes, and rebuild what is stale."""
+    steps = opened(context).run()
+    built = steps.filter(state="built")
+    if as_json:
+        print_json(steps)
+    elif steps.is_empty():
+        print("Nothing to do: describe the work in morphgold.toml.", file=sys.stderr)
+    elif built.is_empty():
+        print("Everything is up to date.")
+    else:
+        print_frame(built)
+
+
+@app.command()
+def status(context: typer.Context, as_json: Json = False) -> None:
+    """List sources and artifacts, and say which are stale and why."""
+    steps = opened(context).status()
+    if steps.is_empty() and not as_json:
+        print("The workspace is empty. Start with `morphgold ingest`, or edit morphgold.toml.")
+    else:
+        print_frame(steps, as_json)
+
+
+@app.command()
+def forget(context: typer.Context, output: Path) -> None:
+    """Stop keeping a command's output up to date. Its files stay."""
+    opened(context).forget(output)

@@ -1,0 +1,1 @@
+"""The SQL store. All SQL lives in this package."""

@@ -1,0 +1,116 @@
+"""Transactions, and moving whole frames in and out of SQLite or PostgreSQL."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+import sqlalchemy as sa
+
+from morphgold.errors import MorphgoldError, needs_extra
+
+_BATCH = 50_000
+_BUSY_SECONDS = 600
+_WRITE_LOCK = 0x6D6F7270  # An arbitrary key for PostgreSQL's advisory lock.
+_DTYPES: dict[type, type[pl.DataType]] = {
+    str: pl.String,
+    int: pl.Int64,
+    float: pl.Float64,
+    bool: pl.Boolean,
+}
+
+
+def make_engine(url: str | sa.URL) -> sa.Engine:
+    try:
+        parsed = sa.make_url(url)
+    except (sa.exc.ArgumentError, ValueError):
+        # Neither the URL nor the parser's message is shown: they may hold a password.
+        raise MorphgoldError(
+            "the database URL is malformed; write it as postgresql://user:password@host/database"
+        ) from None
+    backend = parsed.get_backend_name()
+    if backend in ("postgresql", "postgres"):
+        with needs_extra("postgres"):
+            return sa.create_engine(parsed.set(drivername="postgresql+psycopg"))
+    if backend != "sqlite":
+        raise MorphgoldError(f"{backend} is not supported; use a sqlite or a postgresql URL")
+    engine = sa.create_engine(parsed, connect_args={"timeout": _BUSY_SECONDS})
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        connection.isolation_level = None  # Transactions are begun by hand, so that DDL is in them.
+        for pragma in ("journal_mode = WAL", "foreign_keys = ON", "cache_size = -65536"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+class Database:
+    """A database and each thread's open transaction, which nested calls join."""
+
+    def __init__(self, url: str | sa.URL) -> None:
+        self.engine = make_engine(url)
+        self.is_sqlite = self.engine.dialect.name == "sqlite"
+        self._local = threading.local()
+
+    def __str__(self) -> str:
+        url = self.engine.url
+        return str(url.database) if self.is_sqlite else url.set(query={}).render_as_string()
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[sa.Connection]:
+        """Readers see one snapshot. Writers take turns, so what they read still holds."""
+        if (connection := getattr(self._local, "connection", None)) is not None:
+            yield connection
+            return
+        try:
+            with self.engine.begin() as connection:
+                if self.is_sqlite:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+                elif write:
+                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITE_LOCK)))
+                else:
+                    connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                self._local.connection = connection
+                try:
+                    yield connection
+                finally:
+                    self._local.connection = None
+        except sa.exc.DatabaseError as error:
+            if type(error) not in (sa.exc.DatabaseError, sa.exc.OperationalError):
+                raise
+            cause = " ".join(str(error.orig).split())
+            raise MorphgoldError(f"cannot use the store {self}: {cause}") from error
+
+    def execute(self, statement: sa.Executable) -> sa.CursorResult[Any]:
+        with self.transaction(write=True) as connection:
+            return connection.execute(statement)
+
+    def rows(self, query: sa.Select[*tuple[Any, ...]]) -> list[dict[str, Any]]:
+        with self.transaction() as connection:
+            return [dict(row) for row in connection.execute(query).mappings()]
+
+    def frame(self, query: sa.Select[*tuple[Any, ...]]) -> pl.DataFrame:
+        """A query's result. Rows come straight from the driver, which is several times faster."""
+        schema = {c.name: _DTYPES[c.type.python_type] for c in query.selected_columns}
+        parts = [pl.DataFrame(schema=schema)]
+        with self.transaction() as connection, connection.execute(query) as result:
+            while batch := result.cursor.fetchmany(_BATCH):
+                parts.append(pl.DataFrame(batch, schema=schema, orient="row", strict=False))
+        return pl.concat(parts, rechunk=True)
+
+    def insert(self, table: sa.Table, frame: pl.DataFrame) -> None:
+        """Append a frame, whose columns are named as the table's."""
+        quote = self.engine.dialect.identifier_preparer.quote
+        target = f"{quote(table.name)} ({', '.join(quote(table.c[c].name) for c in frame.columns)})"
+        with self.transaction(write=True) as connection:
+            if self.is_sqlite:
+                statement = f"INSERT INTO {target} VALUES ({', '.join('?' * frame.width)})"
+                for part in frame.iter_slices(_BATCH):
+                    connection.exec_driver_sql(statement, part.rows())
+                return
+            cursor: Any = connection.connection.cursor()
+            with cursor, cursor.copy(f"COPY {target} FROM STDIN (FORMAT csv)") as copy:
+                for part in frame.iter_slices(_BATCH):
+                    copy.write(part.write_csv(include_header=False, quote_style="non_numeric"))

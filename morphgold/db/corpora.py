@@ -1,0 +1,71 @@
+"""What is kept of corpora: word counts, pretoken counts and example sentences."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import polars as pl
+import sqlalchemy as sa
+
+from morphgold.db.connection import Database
+from morphgold.db.tables import examples, pretokens, sentences, sources, words
+
+
+class Contents(NamedTuple):
+    """One corpus, as a frame for each table."""
+
+    words: pl.DataFrame
+    pretokens: pl.DataFrame
+    sentences: pl.DataFrame
+    examples: pl.DataFrame
+
+
+_TABLES = (words, pretokens, sentences, examples)
+
+
+def _in(table: sa.Table, lang: str) -> sa.ColumnElement[bool]:
+    return table.c.source.in_(sa.select(sources.c.id).where(sources.c.lang == lang))
+
+
+class Corpora:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def replace(self, source: int, contents: Contents | None) -> None:
+        with self._db.transaction(write=True):
+            for table in _TABLES:
+                self._db.execute(table.delete().where(table.c.source == source))
+            for table, frame in zip(_TABLES, contents or (), strict=False):
+                keys = [column.name for column in table.primary_key][1:]
+                self._db.insert(table, frame.sort(keys).with_columns(source=source))
+
+    def word_counts(self, lang: str) -> pl.DataFrame:
+        """`word, count` over all corpora of a language, commonest first."""
+        return self._totals(words, "word", lang)
+
+    def pretoken_counts(self, lang: str) -> pl.DataFrame:
+        """`pretoken, count` over all corpora of a language, commonest first."""
+        return self._totals(pretokens, "pretoken", lang)
+
+    def _totals(self, table: sa.Table, key: str, lang: str) -> pl.DataFrame:
+        rows = self._db.frame(sa.select(table.c[key], table.c["count"]).where(_in(table, lang)))
+        return rows.group_by(key).sum().sort("count", key, descending=[True, False])
+
+    def count(self, lang: str, word: str) -> int:
+        query = sa.select(words.c["count"]).where(_in(words, lang), words.c.word == word)
+        return sum(row["count"] for row in self._db.rows(query))
+
+    def spelled(self, lang: str, spelling: str) -> list[str]:
+        """The words that share a normalised spelling."""
+        query = sa.select(words.c.word).where(_in(words, lang))
+        by_key = self._db.rows(query.where(words.c.spelling == spelling))
+        itself = self._db.rows(query.where(words.c.word == spelling))
+        return sorted({row["word"] for row in by_key + itself})
+
+    def examples(self, lang: str, of: Collection[str]) -> pl.DataFrame:
+        """`word, text` for the example sentences of a few thousand words at most."""
+        same = (sentences.c.source == examples.c.source) & (
+            sentences.c.sentence == examples.c.sentence
+        )
+        query = sa.select(examples.c.word, sentences.c.text).join_from(examples, sentences, same)
+        query = query.where(_in(examples, lang), examples.c.word.in_(of))
+        return self._db.frame(query).unique().sort("word", "text")

@@ -1,0 +1,92 @@
+"""Evidence, which only grows, and predictions, which each model replaces."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import polars as pl
+import sqlalchemy as sa
+
+from morphgold.db.connection import Database
+from morphgold.db.tables import evidence, predictions, runs, sources
+from morphgold.morphology.gold import Kind, standing
+
+_NOTES = ("origin", "seen", "note")
+_WORDS_A_QUERY = 10_000
+
+
+def _select(
+    db: Database, query: sa.Select[*tuple[Any, ...]], table: sa.Table, words: Collection[str] | None
+) -> pl.DataFrame:
+    if words is None:
+        return db.frame(query)
+    wanted = sorted(set(words))
+    starts = range(0, max(len(wanted), 1), _WORDS_A_QUERY)
+    with db.transaction():
+        return pl.concat(
+            db.frame(query.where(table.c.word.in_(wanted[i : i + _WORDS_A_QUERY]))) for i in starts
+        )
+
+
+class Evidence:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def of(
+        self, lang: str, words: Collection[str] | None = None, *, notes: bool = False
+    ) -> pl.DataFrame:
+        """Rows in the order they were added, retracted ones too, with their run and source."""
+        columns = [c for c in evidence.c if c.name != "lang" and (notes or c.name not in _NOTES)]
+        provenance = sa.select(
+            runs.c.id.label("run"),
+            runs.c.author,
+            sa.func.coalesce(sources.c.name, runs.c.kind).label("source"),
+            sa.func.coalesce(sources.c.priority, 0).label("priority"),
+            sa.func.coalesce(sources.c.held_out, False).label("held_out"),
+            runs.c.source.label("source_id"),
+        ).join_from(runs, sources, isouter=True)
+        with self._db.transaction():
+            query = sa.select(*columns).where(evidence.c.lang == lang)
+            rows = _select(self._db, query, evidence, words)
+            by_run = self._db.frame(provenance.where(runs.c.lang == lang))
+        return rows.join(by_run, on="run").sort("id")
+
+    def append(self, lang: str, run: int, rows: pl.DataFrame) -> None:
+        self._db.insert(evidence, rows.with_columns(lang=pl.lit(lang), run=run))
+
+    def retract(self, lang: str, run: int, rows: pl.DataFrame) -> None:
+        kind = pl.lit(Kind.RETRACTION.value)
+        self.append(lang, run, rows.select("word", kind=kind, target="id"))
+
+    def from_source(self, lang: str, source: int, kind: Kind) -> pl.DataFrame:
+        """The standing rows of one kind that belong to a source."""
+        return standing(self.of(lang)).filter(source_id=source, kind=kind.value)
+
+
+def difference(
+    held: pl.DataFrame, wanted: pl.DataFrame, keys: Sequence[str]
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows to append and the rows to retract, to get from what is held to what is wanted."""
+
+    def only_in(one: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
+        return one.join(other, on=keys, how="anti", nulls_equal=True, maintain_order="left")
+
+    return only_in(wanted, held), only_in(held, wanted)
+
+
+class Predictions:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def of(
+        self, lang: str, words: Collection[str] | None = None, *, alternatives: bool = False
+    ) -> pl.DataFrame:
+        query = sa.select(*(c for c in predictions.c if c.name != "lang"))
+        query = query.where(predictions.c.lang == lang)
+        if not alternatives:
+            query = query.where(predictions.c.rank == 0)
+        return _select(self._db, query, predictions, words).sort("word", "rank")
+
+    def replace(self, lang: str, rows: pl.DataFrame) -> None:
+        with self._db.transaction(write=True):
+            self._db.execute(predictions.delete().where(predictions.c.lang == lang))
+            self._db.insert(predictions, rows.sort("word", "rank").with_columns(lang=pl.lit(lang)))

@@ -1,0 +1,101 @@
+"""Sources and runs: where data came from, and who changed what."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from morphgold.db.connection import Database
+from morphgold.db.tables import runs, sources
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """A corpus or a lexicon of one language."""
+
+    lang: str
+    name: str
+    kind: Literal["corpus", "lexicon"]
+    locator: list[str]
+    digest: str
+    """The hash of what was read."""
+    revision: str | None = None
+    stamp: str | None = field(default=None, compare=False)
+    """Settings, sizes and times. While they stay the same, nothing needs to be read again."""
+    license: str | None = None
+    redistribute: bool = True
+    depth: str | None = None
+    priority: int = 0
+    held_out: bool = False
+    screened: bool = False
+    summary: dict[str, Any] = field(default_factory=dict)
+    removed: bool = False
+    """The row of a removed source stays, because its retracted evidence refers to it."""
+    id: int | None = field(default=None, compare=False)
+
+
+class Sources:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def of(self, lang: str | None = None, *, removed: bool = False) -> list[Source]:
+        query = sa.select(sources)
+        if lang is not None:
+            query = query.where(sources.c.lang == lang)
+        found = (Source(**row) for row in self._db.rows(query))
+        return sorted(
+            (s for s in found if removed or not s.removed), key=lambda s: (s.lang, s.name)
+        )
+
+    def named(self, lang: str, name: str) -> Source | None:
+        return next((source for source in self.of(lang) if source.name == name), None)
+
+    def save(self, source: Source) -> int:
+        """Add a source, or update the one of that language and name. Returns its id."""
+        values = {key: value for key, value in asdict(source).items() if key != "id"}
+        same = (sources.c.lang == source.lang) & (sources.c.name == source.name)
+        with self._db.transaction(write=True) as connection:
+            if not connection.execute(sources.update().where(same).values(values)).rowcount:
+                connection.execute(sources.insert().values(values))
+            return int(connection.execute(sa.select(sources.c.id).where(same)).scalar_one())
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(
+        self,
+        lang: str,
+        kind: str,
+        *,
+        author: str = "morphgold",
+        source: int | None = None,
+        details: Mapping[str, object] | None = None,
+    ) -> int:
+        statement = runs.insert().values(
+            lang=lang,
+            kind=kind,
+            author=author,
+            at=datetime.now(UTC),
+            source=source,
+            details=dict(details or {}),
+        )
+        with self._db.transaction(write=True) as connection:
+            return int(connection.execute(statement.returning(runs.c.id)).scalar_one())
+
+    def of(self, lang: str) -> list[dict[str, Any]]:
+        found = self._db.rows(sa.select(runs).where(runs.c.lang == lang).order_by(runs.c.id))
+        # SQLite gives the time back without its zone.
+        return [run | {"at": run["at"].replace(tzinfo=run["at"].tzinfo or UTC)} for run in found]
+
+    def latest(self, lang: str) -> dict[str, int]:
+        """The latest run of each kind."""
+        query = sa.select(runs.c.kind, sa.func.max(runs.c.id).label("id"))
+        found = self._db.rows(query.where(runs.c.lang == lang).group_by(runs.c.kind))
+        return {row["kind"]: row["id"] for row in found}
+
+    def languages(self) -> list[str]:
+        return sorted(row["lang"] for row in self._db.rows(sa.select(runs.c.lang).distinct()))

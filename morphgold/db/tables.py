@@ -1,0 +1,149 @@
+"""The schema. A word is its language and its NFC form, so bulk writes need no id look-up."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from morphgold.morphology.frames import COLUMNS
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+# SQLite numbers rows by itself only for a key that is spelled INTEGER.
+_RowId = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _analysis_columns() -> list[Column[Any]]:
+    return [Column(name, Text) for name in COLUMNS[1:]]
+
+
+def _of_source(name: str, *columns: Column[Any]) -> Table:
+    source = Column("source", Integer, ForeignKey("sources.id"), primary_key=True)
+    return Table(name, metadata, source, *columns, sqlite_with_rowid=False)
+
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("lang", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("locator", JSON, nullable=False),
+    Column("revision", Text),
+    Column("digest", Text, nullable=False),
+    Column("stamp", Text),
+    Column("license", Text),
+    Column("redistribute", Boolean, nullable=False),
+    Column("depth", Text),
+    Column("priority", Integer, nullable=False),
+    Column("held_out", Boolean, nullable=False),
+    Column("screened", Boolean, nullable=False),
+    Column("summary", JSON, nullable=False),
+    Column("removed", Boolean, nullable=False),
+    UniqueConstraint("lang", "name"),
+)
+
+# Every change to a language is one run, so its latest run is a cheap stamp of its whole state.
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("lang", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("at", DateTime(timezone=True), nullable=False),
+    Column("source", Integer, ForeignKey("sources.id")),
+    Column("details", JSON, nullable=False),
+)
+
+words = _of_source(
+    "words",
+    Column("word", Text, primary_key=True),
+    Column("count", BigInteger, nullable=False),
+    Column("spelling", Text),  # What its spelling variants share; null if that is the word itself.
+)
+Index("ix_words_spelling", words.c.spelling)
+
+pretokens = _of_source(
+    "pretokens",
+    Column("pretoken", Text, primary_key=True),
+    Column("count", BigInteger, nullable=False),
+)
+
+sentences = _of_source(
+    "sentences",
+    Column("sentence", Integer, primary_key=True),
+    Column("text", Text, nullable=False),
+)
+
+examples = _of_source(
+    "examples",
+    Column("word", Text, primary_key=True),
+    Column("sentence", Integer, primary_key=True),
+)
+
+# Triggers refuse to update or delete a row of this table.
+evidence = Table(
+    "evidence",
+    metadata,
+    Column("id", _RowId, primary_key=True),
+    Column("run", Integer, ForeignKey("runs.id"), nullable=False),
+    Column("lang", Text, nullable=False),
+    Column("word", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("target", _RowId, ForeignKey("evidence.id")),
+    Column("tier", Text),
+    Column("rank", Integer),
+    *_analysis_columns(),
+    Column("status", Text),
+    Column("confidence", Double),
+    Column("origin", Text),  # A file and line, a request or an annotation.
+    Column("seen", Text),  # The candidates that its author was shown, one a line.
+    Column("note", Text),
+    Index(None, "lang", "word"),
+)
+
+predictions = Table(
+    "predictions",
+    metadata,
+    Column("lang", Text, primary_key=True),
+    Column("word", Text, primary_key=True),
+    Column("rank", Integer, primary_key=True),
+    *_analysis_columns(),
+    Column("confidence", Double, nullable=False),
+    Column("ending_confidence", Double, nullable=False),  # Its confidence at depth `inflection`.
+    sqlite_with_rowid=False,
+)
+
+artifacts = Table(
+    "artifacts",
+    metadata,
+    Column("path", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("inputs", JSON, nullable=False),
+    Column("stamp", Text, nullable=False),
+    Column("files", JSON, nullable=False),
+    Column("at", DateTime(timezone=True), nullable=False),
+)

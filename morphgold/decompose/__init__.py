@@ -1,0 +1,1 @@
+"""Proposing analyses: from the language pack and the corpus, and from whatever gold there is."""

@@ -1,0 +1,1 @@
+"""Scoring segmenters, tokenizers and models."""

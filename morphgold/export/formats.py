@@ -1,0 +1,73 @@
+"""Export formats. Each turns gold entries, which carry their corpus count, into a table of text."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from morphgold.files import atomic_file
+from morphgold.morphology import frames
+from morphgold.morphology.depth import with_roles
+from morphgold.morphology.notation import to_pieces
+from morphgold.morphology.pack import Pack
+
+
+def _joined(column: str) -> pl.Expr:
+    return frames.pieces(column).list.join(" @@")
+
+
+def tsv(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
+    morphs = map(_joined, ("segments", "canonical", "root"))
+    return entries.select("word", *morphs, pl.col("confidence").round(4), "tier")
+
+
+def vocabulary(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
+    return entries.select("word", "count")
+
+
+def sigmorphon(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
+    morphs = pl.coalesce(_joined("canonical"), _joined("segments"))
+    return entries.select("word", morphs=morphs).drop_nulls()
+
+
+def morphtable(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
+    """`word, pieces` for the words of two or more morphs. A `#` inside one could not be read."""
+    has_hash = pl.coalesce("canonical", "segments").str.contains("#", literal=True)
+    split = entries.filter(pl.col("roles").str.len_chars() > 1, ~has_hash)
+    pieces = (" ".join(to_pieces(with_roles(a, pack).morphs)) for a in frames.analyses(split))
+    return split.select("word", pieces=pl.Series(pieces, dtype=pl.String))
+
+
+def boundaries(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
+    """`word, boundaries`: the code-point offsets in the NFC word that no token should cross."""
+    ends = frames.pieces("segments").list.eval(pl.element().str.len_chars().cum_sum().head(-1))
+    offsets = ends.cast(pl.List(pl.String)).list.join(",")
+    return entries.select("word", boundaries=offsets).filter(pl.col("boundaries") != "")
+
+
+class Format(NamedTuple):
+    table: Callable[[pl.DataFrame, Pack], pl.DataFrame]
+    header: bool = False
+    needs_morphs: bool = True
+    """Whether an entry that states only a root gives way to the next analysis of its word."""
+
+
+FORMATS = {
+    "tsv": Format(tsv, header=True, needs_morphs=False),
+    "vocabulary": Format(vocabulary, header=True, needs_morphs=False),
+    "sigmorphon": Format(sigmorphon),
+    "morphtable": Format(morphtable),
+    "boundaries": Format(boundaries, header=True),
+}
+
+
+def to_text(table: pl.DataFrame, *, header: bool = True) -> str:
+    return table.write_csv(
+        separator="\t", include_header=header, quote_style="never", float_precision=4
+    )
+
+
+def write_table(path: Path, table: pl.DataFrame, *, header: bool) -> None:
+    with atomic_file(path) as draft:
+        draft.write_bytes(to_text(table, header=header).encode())

@@ -1,0 +1,1 @@
+"""Reading corpora and lexicons into the store."""

@@ -1,0 +1,129 @@
+"""Reading a corpus into counts and examples."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from morphgold import progress
+from morphgold.db.corpora import Contents
+from morphgold.errors import MorphgoldError
+from morphgold.ingest.counting import Tally, count_listed, count_pretokens
+from morphgold.ingest.documents import Part, read_file
+from morphgold.ingest.examples import choose_examples
+from morphgold.ingest.indic import speller
+from morphgold.ingest.streams import find_stream, pinned, read_stream
+from morphgold.ingest.text import find_files
+from morphgold.ingest.wordlists import read_wordfreq
+from morphgold.ingest.words import storable, words_of
+from morphgold.morphology.frames import frame_digest
+from morphgold.morphology.pack import Pack
+
+MAX_PRETOKENS = 2_000_000
+# Examples are sought for this many of the commonest words, in this many bytes from the start.
+_EXAMPLE_WORDS = 300_000
+_EXAMPLE_BYTES = 1 << 28
+
+
+@dataclass(frozen=True)
+class Corpus:
+    contents: Contents
+    digest: str
+    revision: str | None
+    summary: dict[str, Any]
+
+
+def is_remote(locator: str, lang: str) -> bool:
+    return locator == "wordfreq" or find_stream(locator, lang) is not None
+
+
+def read_corpus(
+    locators: Sequence[str],
+    lang: str,
+    pack: Pack,
+    *,
+    base: Path,
+    limit: int | None = None,
+    column: str | None = None,
+) -> Corpus:
+    """Count what the locators name, up to `limit` bytes of text."""
+    revisions: list[str] = []
+    parts = _limited(_parts(locators, lang, base, column, revisions), limit)
+    state = hashlib.sha256()
+    size = 0
+    with (
+        tempfile.TemporaryDirectory(prefix="morphgold-") as scratch,
+        progress.bar(f"Counting {lang}", limit) as advance,
+    ):
+        tally = Tally(Path(scratch))
+        opening: list[Path] = []
+        for part in parts:
+            if isinstance(part, pl.DataFrame):
+                state.update(frame_digest(part).encode())
+                tally.add(count_listed(part))
+                continue
+            data = part.encode()
+            state.update(data)
+            tally.add(count_pretokens(part))
+            if size < _EXAMPLE_BYTES:
+                opening.append(Path(scratch, f"{len(opening)}.txt"))
+                opening[-1].write_bytes(data)
+            size += len(data)
+            advance(len(data))
+        pretokens, too_rare = tally.commonest(MAX_PRETOKENS)
+        words, set_aside = words_of(pretokens, pack)
+        if words.is_empty():
+            script = f" in the {pack.script} script" if pack.script else ""
+            raise MorphgoldError(f"{', '.join(locators)}: no words{script}; check it and --lang")
+        commonest = words.sort("count", "word", descending=[True, False])["word"]
+        blocks = (p.read_bytes().decode() for p in progress.track(opening, "Choosing examples"))
+        sentences, examples = choose_examples(blocks, commonest.head(_EXAMPLE_WORDS), lang)
+
+    spelling = pl.Series(map(speller(lang), words["word"]), dtype=pl.String)
+    words = words.with_columns(spelling=pl.when(spelling != pl.col("word")).then(spelling))
+    summary = {
+        "bytes": size,
+        "words": len(words),
+        "running_words": int(words["count"].sum()),
+        "set_aside": set_aside | ({"too rare": too_rare} if too_rare else {}),
+    }
+    contents = Contents(words, storable(pretokens), sentences, examples)
+    return Corpus(contents, state.hexdigest(), " ".join(revisions) or None, summary)
+
+
+def _parts(
+    locators: Sequence[str], lang: str, base: Path, column: str | None, revisions: list[str]
+) -> Iterator[Part]:
+    read: set[Path] = set()
+    for locator in locators:
+        if locator == "wordfreq":
+            revisions.append(version("wordfreq"))
+            yield read_wordfreq(lang)
+        elif stream := find_stream(locator, lang):
+            stream = pinned(stream)
+            revisions += [stream.revision] if stream.revision else []
+            yield from read_stream(stream, column)
+        else:
+            for path in find_files(locator, base):
+                if path.resolve() not in read:
+                    read.add(path.resolve())
+                    yield from read_file(path, column)
+
+
+def _limited(parts: Iterable[Part], limit: int | None) -> Iterator[Part]:
+    """Text up to the last word that fits in `limit` bytes. Word lists are not cut."""
+    for part in parts:
+        if limit is None or not isinstance(part, str):
+            yield part
+        elif len(data := part.encode()) < limit:
+            limit -= len(data)
+            yield part
+        else:
+            end = max(data.rfind(b"\n", 0, limit + 1), data.rfind(b" ", 0, limit + 1), 0)
+            yield data[:end].decode() + "\n"
+            return

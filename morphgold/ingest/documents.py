@@ -1,0 +1,120 @@
+"""The text or the word counts in a corpus file."""
+
+import io
+import json
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+
+from morphgold.errors import InputError
+from morphgold.ingest import text
+from morphgold.ingest.table import SAMPLE, is_workbook, parse_table, read_tables
+from morphgold.ingest.wordlists import read_word_list
+
+Part = str | pl.DataFrame
+"""A run of whole lines, or `word, count` from a word list."""
+
+_TEXT_COLUMNS = ("text", "content", "sentence", "body")
+
+
+def read_file(path: Path, column: str | None = None) -> Iterator[Part]:
+    """Running text, JSON lines, Parquet or a word list, told apart by content."""
+    if is_workbook(path):
+        for table in read_tables(path):
+            if (counts := read_word_list(table)) is None:
+                raise InputError(table.name, None, "a workbook must hold words and their counts")
+            yield counts
+        return
+    for name, stream in text.open_members(path):
+        with text.reporting_damage(name):
+            is_parquet = stream.peek(4).startswith(b"PAR1")
+        if is_parquet:
+            yield from in_blocks(_parquet(name, stream, column))
+        else:
+            yield from _read_text(name, text.checked(name, text.blocks(name, stream)), column)
+
+
+def _read_text(name: str, blocks: Iterator[tuple[int, str]], column: str | None) -> Iterator[Part]:
+    first = next(blocks, None)
+    if first is None:
+        return
+    every = chain([first], blocks)
+    head = list(enumerate(first[1].split("\n", SAMPLE)[:SAMPLE], 1))
+    if first[1].lstrip().startswith('{"') or ".jsonl" in name.lower()[-11:]:
+        yield from in_blocks(_json_lines(name, text.lines(every), column))
+    elif read_word_list(parse_table(name, head)) is None:
+        yield from (block for _, block in every)
+    elif (counts := read_word_list(parse_table(name, text.lines(every)))) is not None:
+        yield counts
+
+
+def in_blocks(documents: Iterable[str | None]) -> Iterator[str]:
+    """Documents joined into runs of lines, of about the size that files are read in."""
+    held: list[str] = []
+    size = 0
+    for document in documents:
+        if document:
+            held.append(document.replace("\r\n", "\n").removesuffix("\n") + "\n")
+            size += len(document)
+        if size >= text.BLOCK:
+            yield "".join(held)
+            held, size = [], 0
+    if held:
+        yield "".join(held)
+
+
+def text_column(name: str, line: int | None, columns: Sequence[str], wanted: str | None) -> str:
+    """The column that holds the text: the one asked for, or one with a usual name."""
+    by_lower = {column.lower(): column for column in columns}
+    for candidate in (wanted,) if wanted else _TEXT_COLUMNS:
+        if candidate in columns or candidate in by_lower:
+            return candidate if candidate in columns else by_lower[candidate]
+    cause = f"has no column {wanted or 'text'!r}; choose one with --column: {', '.join(columns)}"
+    raise InputError(name, line, cause)
+
+
+def _json_lines(
+    name: str, numbered: Iterable[tuple[int, str]], column: str | None
+) -> Iterator[str | None]:
+    for line, source in numbered:
+        if not source.strip():
+            continue
+        try:
+            record = json.loads(source)
+        except (ValueError, RecursionError) as error:
+            cause = f"not one JSON object on a line ({getattr(error, 'msg', error)})"
+            raise InputError(name, line, cause) from error
+        if not isinstance(record, dict):
+            raise InputError(name, line, "not a JSON object")
+        if column is None or column not in record:
+            column = text_column(name, line, list(record), column)
+        document = record[column]
+        if not isinstance(document, str | None):
+            raise InputError(name, line, f"{column!r} is not text")
+        if document and text.undecoded(document) is not None:
+            raise InputError(name, line, f"{column!r} holds half of a surrogate pair")
+        yield document
+
+
+def _parquet(name: str, stream: io.BufferedReader, column: str | None) -> Iterator[str | None]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with tempfile.TemporaryFile() as copy, text.reporting_damage(name):
+        # Parquet is read from its end, which a decompressed stream does not allow.
+        on_disk = isinstance(stream.raw, io.FileIO) and stream.seekable()
+        if not on_disk:
+            shutil.copyfileobj(stream, copy)
+        try:
+            file = pq.ParquetFile(stream if on_disk else copy)
+            column = text_column(name, None, file.schema_arrow.names, column)
+            if "string" not in str(file.schema_arrow.field(column).type).partition("<item")[0]:
+                raise InputError(name, None, f"the column {column!r} is not text")
+            for batch in file.iter_batches(1024, columns=[column]):
+                yield from batch.column(0).to_pylist()
+        except pa.ArrowException as error:
+            raise InputError(name, None, f"is not a whole Parquet file ({error})") from error

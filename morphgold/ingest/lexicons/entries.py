@@ -1,0 +1,118 @@
+"""What every lexicon reader yields, and the checks that they share."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from morphgold.ingest.table import Row, Table, is_comment
+from morphgold.ingest.text import NOT_UTF8, undecoded
+from morphgold.morphology.analysis import Analysis, AnalysisError, Depth, Tier
+from morphgold.morphology.pack import Pack
+from morphgold.morphology.script import MAX_WORD_LENGTH
+
+SEVERAL_WORDS = "several words"
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffd]")
+_SPACE = re.compile(r"\s")
+
+
+class Entry(NamedTuple):
+    """An analysis, and where it stands. A word's first entry is its first analysis."""
+
+    file: str
+    line: int
+    analysis: Analysis
+    tier: Tier = Tier.IMPORTED
+    confidence: float | None = None
+
+
+class Reject(NamedTuple):
+    """A row that gave no analysis. It is faulty, or sound and of no use here."""
+
+    file: str
+    line: int
+    reason: str
+    text: str
+    faulty: bool = True
+
+
+class Skipped(NamedTuple):
+    """A row that says nothing about morphs, such as punctuation. It is only counted."""
+
+    reason: str
+
+
+Outcome = Entry | Reject | Skipped
+
+
+class SetAside(Exception):
+    """A sound row that this gold has no place for."""
+
+
+class RowError(Exception):
+    """A faulty row."""
+
+
+@dataclass(frozen=True)
+class Context:
+    pack: Pack
+    depth: Depth | None = None
+    """What the user says the depth is."""
+
+    def word(self, text: str) -> str:
+        """`text`, if a lexicon may hold it as a word."""
+        if not text:
+            raise RowError("the word is missing")
+        if _SPACE.search(text):
+            raise SetAside(SEVERAL_WORDS)
+        if len(text) > MAX_WORD_LENGTH:
+            raise RowError(f"the word is longer than {MAX_WORD_LENGTH} characters")
+        if not self.pack.writes(text):
+            raise SetAside("another script" if any(map(str.isalpha, text)) else "no letters")
+        return text
+
+
+def forms(pieces: Iterable[str]) -> list[str]:
+    """Morphs or roots, trimmed and checked."""
+    trimmed = [piece.strip() for piece in pieces]
+    if not all(trimmed):
+        raise RowError("a morph is empty")
+    if any(map(_SPACE.search, trimmed)):
+        raise SetAside(SEVERAL_WORDS)
+    if sum(map(len, trimmed)) > 3 * MAX_WORD_LENGTH:
+        raise RowError(f"the morphs are longer than {3 * MAX_WORD_LENGTH} characters")
+    return trimmed
+
+
+def each_row(
+    table: Table,
+    parse: Callable[[Row], Iterable[Analysis | Outcome]],
+    rows: Iterable[Row] | None = None,
+) -> Iterator[Outcome]:
+    """Parse rows one by one, so that a bad row costs only itself."""
+    for row in table.rows() if rows is None else rows:
+        if is_comment(row):
+            continue
+        try:
+            if undecoded(row.text) is not None:
+                raise RowError(NOT_UTF8)
+            if control := _CONTROL.search(row.text):
+                raise RowError(f"holds the character U+{ord(control[0]):04X}")
+            parsed = list(parse(row))
+        except (RowError, AnalysisError, SetAside) as error:
+            yield Reject(table.name, row.line, str(error), row.text, type(error) is not SetAside)
+        else:
+            for item in parsed:
+                yield Entry(table.name, row.line, item) if isinstance(item, Analysis) else item
+
+
+def expect_cells(row: Row, least: int, most: int, layout: str) -> None:
+    if not least <= len(row.cells) <= most:
+        raise RowError(f"expected {layout}, found {len(row.cells)} columns")
+
+
+def share(table: Table, fits: Callable[[Row], object]) -> float:
+    """The share of the first rows that look a certain way."""
+    rows = [row for row in table.sample if not is_comment(row)]
+    return sum(bool(fits(row)) for row in rows) / max(len(rows), 1)

@@ -1,0 +1,24 @@
+"""MorphPiece's table, `word<TAB>dis# en# gage`, and morphemepiece's, which writes `##`."""
+
+import re
+from collections.abc import Iterator
+
+from morphgold.ingest.lexicons.entries import Context, Outcome, each_row, expect_cells, forms, share
+from morphgold.ingest.table import Row, Table
+from morphgold.morphology.align import aligned
+from morphgold.morphology.analysis import Analysis, Depth
+from morphgold.morphology.notation import from_piece
+
+
+def matches(table: Table) -> bool:
+    return share(table, lambda row: len(row.cells) == 2 and re.search("# | #", row.cells[1])) > 0.2
+
+
+def read(table: Table, context: Context) -> Iterator[Outcome]:
+    def parse(row: Row) -> Iterator[Analysis]:
+        expect_cells(row, 2, 2, "a word and its pieces")
+        word = context.word(row.cells[0])
+        morphs = [from_piece(piece) for piece in forms(row.cells[1].split())]
+        yield Analysis(word, aligned(word, morphs), context.depth or Depth.FULL)
+
+    return each_row(table, parse)

@@ -1,0 +1,27 @@
+"""SIGMORPHON 2022: `word<TAB>canonical @@morphs<TAB>category`, without a header."""
+
+import re
+from collections.abc import Iterator
+
+from morphgold.ingest.lexicons.entries import Context, Outcome, each_row, expect_cells, forms, share
+from morphgold.ingest.table import Row, Table
+from morphgold.morphology.align import canonical_morphs
+from morphgold.morphology.analysis import Analysis, Depth
+from morphgold.morphology.notation import with_roots
+
+
+def matches(table: Table) -> bool:
+    def fits(row: Row) -> bool:
+        return "@@" in row.cell(1) or re.fullmatch("[01]{3}", row.cell(2)) is not None
+
+    return share(table, fits) > 0.05
+
+
+def read(table: Table, context: Context) -> Iterator[Outcome]:
+    def parse(row: Row) -> Iterator[Analysis]:
+        expect_cells(row, 2, 3, "a word, its morphs and perhaps a category")
+        word = context.word(row.cells[0])
+        morphs = canonical_morphs(word, forms(row.cells[1].split("@@")))
+        yield with_roots(Analysis(word, morphs, context.depth or Depth.FULL))
+
+    return each_row(table, parse)

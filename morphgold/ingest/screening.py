@@ -1,0 +1,108 @@
+"""Doubting imported splits that the corpus speaks against.
+
+A derived word is seldom much commoner than the rest of its base's family: `number` outnumbers
+`numb` and `numbness` a thousand times. How much commoner it may be depends on how easily the
+match could be chance, which is easy if few letters of the base show or the affix is rare.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import polars as pl
+from rapidfuzz.distance import Postfix, Prefix
+
+from morphgold import progress
+from morphgold.morphology import frames
+from morphgold.morphology.analysis import Analysis, Function, Morph, Role, Tier, restored
+from morphgold.morphology.gold import Kind
+from morphgold.morphology.script import lower
+
+# The natural log of the ratio that is allowed, by how many letters of the base show in the word.
+_ALLOWED = (-3.0, -3.0, 0.0, 1.2, 2.2, 3.0, 3.6)
+_INFLECTION_BONUS = 0.6
+_RARE_AFFIX_PENALTY = 2.0
+_RARE_AFFIX_SHARE = 0.001
+_SMOOTHING = 3  # Keeps a handful of occurrences from deciding anything.
+
+
+class Link(NamedTuple):
+    """`morphs[start:end]` spell `word`, which is `base` and one affix."""
+
+    start: int
+    end: int
+    word: str
+    base: str
+    affix: Morph
+
+
+def find_doubts(claims: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
+    """A doubt for each suspect claim. It holds the analysis with the suspect link undone."""
+    folded = counts.group_by(pl.col("word").str.to_lowercase()).agg(pl.col("count").sum())
+    count = Counter(dict(folded.iter_rows()))
+    splits = claims.filter(pl.col("roles").str.len_chars() > 1) if count else claims.clear()
+    analyses = progress.track(frames.analyses(splits), "Screening", len(splits))
+    chains = [[link for link in _links(a, count) if count[link.word]] for a in analyses]
+
+    distinct = {(link.word, link.base, link.affix.form) for chain in chains for link in chain}
+    uses = Counter(affix for _, _, affix in distinct)
+    descendants: Counter[str] = Counter()
+    for word, base in {link[:2] for link in distinct}:
+        descendants[base] += count[word]
+
+    def objection(link: Link) -> str | None:
+        own = count[link.word]
+        family = count[link.base] and count[link.base] + descendants[link.base] - own
+        shared = Postfix if link.affix.role is Role.PREFIX else Prefix
+        allowed = _ALLOWED[min(shared.similarity(link.word, link.base), len(_ALLOWED) - 1)]
+        if link.affix.function is Function.INFLECTIONAL:
+            allowed += _INFLECTION_BONUS
+        if uses[link.affix.form] < _RARE_AFFIX_SHARE * len(distinct):
+            allowed -= _RARE_AFFIX_PENALTY
+        if own < _SMOOTHING and own <= family:
+            return None
+        if math.log((own + _SMOOTHING) / (family + _SMOOTHING)) <= allowed:
+            return None
+        return f"{link.word} occurs {own:,} times, the rest of the family of {link.base} {family:,}"
+
+    found = [next(((c, o) for c in chain if (o := objection(c))), None) for chain in chains]
+    suspects = splits.filter(pl.Series([f is not None for f in found], dtype=pl.Boolean))
+    verdicts = [f for f in found if f is not None]
+    mended = map(_undone, frames.analyses(suspects), (link for link, _ in verdicts))
+    return frames.to_frame(mended).with_columns(
+        kind=pl.lit(Kind.DOUBT.value),
+        tier=pl.lit(Tier.PREDICTED.value),
+        target=suspects["id"],
+        rank=suspects["rank"],
+        note=pl.Series([note for _, note in verdicts], dtype=pl.String),
+    )
+
+
+def _links(analysis: Analysis, count: Counter[str]) -> Iterator[Link]:
+    """Take affixes off from the outside in. Of two, the one that leaves the commoner word."""
+    morphs, word = analysis.morphs, lower(analysis.word)
+    start, end = 0, len(morphs)
+    while end - start > 1:
+        first, last = morphs[start], morphs[end - 1]
+        options = []
+        if last.role is not Role.ROOT:
+            options.append((lower(restored(morphs[start : end - 1])), start, end - 1, last))
+        if first.role is Role.PREFIX and last.function is not Function.INFLECTIONAL:
+            options.append((lower(restored(morphs[start + 1 : end])), start + 1, end, first))
+        if not options:
+            return
+        base, inner_start, inner_end, affix = max(options, key=lambda option: count[option[0]])
+        yield Link(start, end, word, base, affix)
+        word, start, end = base, inner_start, inner_end
+
+
+def _undone(analysis: Analysis, link: Link) -> Analysis:
+    inner = analysis.morphs[link.start : link.end]
+    if len(inner) == len(analysis.morphs):
+        return Analysis.whole(analysis.word, analysis.depth)
+    surface = None if inner[0].surface is None else "".join(m.surface or "" for m in inner)
+    root = Morph(surface, None if inner[0].canonical is None else restored(inner), Role.ROOT)
+    morphs = (*analysis.morphs[: link.start], root, *analysis.morphs[link.end :])
+    return replace(analysis, morphs=morphs, roots=())

@@ -1,0 +1,184 @@
+"""Opening users' files as text, however they were compressed and encoded."""
+
+import bz2
+import codecs
+import glob
+import gzip
+import io
+import lzma
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import zstandard
+
+from morphgold.errors import InputError
+
+BLOCK = 1 << 22
+MAX_LINE = 1 << 24
+
+_DAMAGE = (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error, zstandard.ZstdError)
+_COMPRESSED = (".gz", ".xz", ".zst", ".bz2", ".zip")
+# Bytes that are not UTF-8 are decoded to these, so that a reader can say where they stand.
+_UNDECODED = re.compile("[\ud800-\udfff]")
+NOT_UTF8 = "not valid UTF-8; save the file as UTF-8"
+
+
+class _Zstd(io.RawIOBase):
+    """A zstd stream that, unlike the library's own reader, notices when it is cut short."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._frame = zstandard.ZstdDecompressor().decompressobj()
+        self._ready = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not self._ready:
+            data = (self._frame.eof and self._frame.unused_data) or self._file.read(1 << 13)
+            if not data and not self._frame.eof:
+                raise EOFError("it ends in the middle of a frame")
+            if not data:
+                return 0
+            if self._frame.eof:
+                self._frame = zstandard.ZstdDecompressor().decompressobj()
+            self._ready = memoryview(self._frame.decompress(data))
+        size = min(len(buffer), len(self._ready))
+        buffer[:size], self._ready = self._ready[:size], self._ready[size:]
+        return size
+
+
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ": lzma.open,
+    b"BZh9": bz2.open,
+    b"\x28\xb5\x2f\xfd": _Zstd,
+}
+
+
+def stem(path: Path) -> str:
+    """A file's name without its type: `hi.train` for hi.train.tsv.gz."""
+    bare = path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
+    return bare.name if path.is_dir() else bare.stem
+
+
+def find_files(locator: str, base: Path) -> list[Path]:
+    """The files that a path, a folder or a glob pattern stands for, hidden ones left out."""
+    path = base / Path(locator).expanduser()
+    pattern = str(Path(locator).expanduser())
+    matches = [path] if path.exists() else sorted(glob.glob(pattern, root_dir=base, recursive=True))  # noqa: PTH207
+    if not matches:
+        raise InputError(path, None, "no such file or folder")
+    files: list[Path] = []
+    for match in (base / m for m in matches):
+        if not match.is_dir():
+            files.append(match)
+        for folder, inner, names in os.walk(match):
+            inner[:] = sorted(name for name in inner if not name.startswith("."))
+            files += (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+    if not files:
+        raise InputError(path, None, "the folder has no files")
+    return list(dict.fromkeys(files))
+
+
+def open_members(path: Path) -> Iterator[tuple[str, io.BufferedReader]]:
+    """The name and the decompressed bytes of a file, or of each file in a zip archive."""
+    with ExitStack() as stack, reporting_damage(str(path)):
+        file = stack.enter_context(path.open("rb"))
+        magic = file.peek(8)
+        if magic.startswith(b"PK\x03\x04"):
+            archive = stack.enter_context(zipfile.ZipFile(file))
+            for name in sorted(archive.namelist()):
+                if not name.endswith("/") and not re.search(r"(^|/)(\.|__MACOSX)", name):
+                    yield f"{path}/{name}", _buffered(archive.open(name))
+            return
+        opener = next((o for m, o in _DECOMPRESSORS.items() if magic.startswith(m)), None)
+        yield str(path), _buffered(opener(file)) if opener else file
+
+
+def _buffered(stream: Any) -> io.BufferedReader:
+    return io.BufferedReader(stream, 1 << 16)
+
+
+@contextmanager
+def reporting_damage(name: str, line: Callable[[], int | None] = lambda: None) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(name, line(), f"cannot be decoded ({error}); save it as UTF-8") from error
+    except _DAMAGE as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(name, line(), f"cannot be read ({error.strerror})") from error
+        cause = f"is damaged or cut short ({error}); fetch it again"
+        raise InputError(name, line(), cause) from error
+
+
+def _encoding(name: str, head: bytes) -> str:
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if even + odd <= max(1, len(head) // 200):
+        return "utf-8-sig"
+    # UTF-16 without a mark shows in its spaces and line ends: a zero in every other byte.
+    if min(even, odd) * 10 < max(even, odd):
+        return "utf-16-le" if odd > even else "utf-16-be"
+    raise InputError(name, None, "is not a text file")
+
+
+def blocks(name: str, stream: io.BufferedReader) -> Iterator[tuple[int, str]]:
+    """Runs of whole lines, each ending in a plain line feed, with the number of the first.
+
+    A line of more than `MAX_LINE` characters is broken at a space.
+    """
+    line, rest = 1, ""
+    with reporting_damage(name, lambda: line):
+        encoding = _encoding(name, stream.peek(4096)[:4096])
+        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+        while chunk := text.read(BLOCK):
+            rest += chunk.replace("\ufeff", "")  # Files joined end to end keep their marks.
+            block, ending, rest = rest.rpartition("\n")
+            if ending:
+                yield line, block + "\n"
+                line += block.count("\n") + 1
+            elif len(rest) > MAX_LINE:
+                block, _, rest = rest.rpartition(" ")
+                if not block:
+                    raise InputError(name, line, f"has over {MAX_LINE:,} characters and no space")
+                yield line, block + "\n"
+        if rest:
+            yield line, rest + "\n"
+
+
+def lines(numbered_blocks: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    for first, block in numbered_blocks:
+        yield from enumerate(block[:-1].split("\n"), first)
+
+
+def undecoded(text: str) -> int | None:
+    """Where the first byte that was not valid UTF-8 stands."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        return error.start
+    return None
+
+
+def printable(text: str) -> str:
+    return _UNDECODED.sub(lambda match: f"\\x{ord(match[0]) & 0xFF:02x}", text)
+
+
+def checked(name: str, numbered_blocks: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """The same blocks, up to the first that was not valid UTF-8."""
+    for first, block in numbered_blocks:
+        if (offset := undecoded(block)) is not None:
+            raise InputError(name, first + block.count("\n", 0, offset), NOT_UTF8)
+        yield first, block

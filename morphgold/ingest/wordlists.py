@@ -1,0 +1,93 @@
+"""Word lists, with or without frequencies."""
+
+import re
+
+import polars as pl
+
+from morphgold.errors import InputError, MorphgoldError
+from morphgold.ingest.table import Row, Table, is_comment
+
+# Frequencies below one are shares of a text. They become counts in a text of this many words.
+TEXT_SIZE = 100_000_000
+
+_HEADINGS = {
+    **dict.fromkeys(("word", "words", "form", "token", "type"), "word"),
+    **dict.fromkeys(("count", "counts", "frequency", "freq"), "count"),
+}
+_GROUPED = re.compile(r"\d{1,3}(?:[,' \u202f]\d{2,3})*[,' \u202f]\d{3}(?:\.0+)?")
+_DOT_GROUPED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
+_NUMBER = re.compile(r"\+?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+
+
+def _number(cell: str) -> float | None:
+    if _GROUPED.fullmatch(cell) and not cell.startswith("0"):
+        return float(re.sub(r"[^\d.]", "", cell))
+    if _DOT_GROUPED.fullmatch(cell) and cell.count(".") > 1:
+        return float(cell.replace(".", ""))
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+
+
+def _entry(row: Row) -> tuple[str, str] | None:
+    """The word and the number in `word count`, `count word` or `rank word count`."""
+    cells = row.cells if len(row.cells) > 1 else row.cells[0].split()
+    numeric = [_number(cell) is not None for cell in cells]
+    if numeric[-1] and (len(cells) == 2 or (len(cells) == 3 and numeric[0])):
+        return cells[-2], cells[-1]
+    return (cells[1], cells[0]) if numeric == [True, False] else None
+
+
+def read_word_list(table: Table) -> pl.DataFrame | None:
+    """`word, count`, or None if the table looks like running text."""
+    header = table.header(_HEADINGS, "word", "count")
+    sample = [row for row in table.sample if not is_comment(row)]
+    counted = [row for row in sample if _entry(row)]
+    if header is None and len(counted) <= max(0.5 * len(sample), 0.8 * len(sample) - 3):
+        bare = [r for r in sample if len(r.cells) == 1 and len(r.cells[0].split()) == 1]
+        if len(bare) < 0.95 * len(sample) or any(len(row.text) > 200 for row in sample):
+            return None
+        words = [row.text.strip() for row in table.rows() if not is_comment(row)]
+        return _counts(words, [1.0] * len(words))
+
+    words, cells = [], []
+    for row in table.rows(header):
+        if is_comment(row) or (header is None and row.line < counted[0].line):
+            continue
+        columns = header.columns if header else None
+        entry = (row.cell(columns["word"]), row.cell(columns["count"])) if columns else _entry(row)
+        if entry is None or _number(entry[1]) is None:
+            cause = f"expected a word and its count, found {row.text[:80]!r}"
+            raise InputError(table.name, row.line, cause)
+        words.append(entry[0])
+        cells.append((row.line, entry[1]))
+    return _counts(words, _numbers(table.name, cells))
+
+
+def _numbers(name: str, cells: list[tuple[int, str]]) -> list[float]:
+    dotted = [(line, cell) for line, cell in cells if "." in cell]
+    if dotted and all(_DOT_GROUPED.fullmatch(cell) for _, cell in dotted):
+        line, cell = dotted[0]
+        cause = f"{cell} may be thousands or a fraction; write counts without separators"
+        raise InputError(name, line, cause)
+    numbers = [_number(cell) or 0.0 for _, cell in cells]
+    for (line, cell), number in zip(cells, numbers, strict=True):
+        if number > 1e15:
+            raise InputError(name, line, f"{cell} is too large to be a count")
+    return numbers
+
+
+def _counts(words: list[str], numbers: list[float]) -> pl.DataFrame:
+    frame = pl.DataFrame([words, numbers], schema={"word": pl.String, "count": pl.Float64})
+    scale = TEXT_SIZE if max(numbers, default=1) < 1 else 1
+    count = (pl.col("count") * scale).round().clip(1).cast(pl.Int64)
+    return frame.filter(pl.col("count") > 0, pl.col("word") != "").with_columns(count)
+
+
+def read_wordfreq(lang: str) -> pl.DataFrame:
+    import wordfreq
+
+    # Asked for Marathi, wordfreq would answer with its nearest language, Hindi.
+    code = re.split("[-_]", lang)[0]
+    if code not in wordfreq.available_languages():
+        raise MorphgoldError(f"wordfreq has no list for {lang!r}; ingest a text corpus instead")
+    frequencies = wordfreq.get_frequency_dict(code)
+    return _counts(list(frequencies), list(frequencies.values()))

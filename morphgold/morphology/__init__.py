@@ -1,0 +1,1 @@
+"""Pure morphology: analyses, scripts, language packs, gold resolution and metrics."""

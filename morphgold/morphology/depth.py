@@ -1,0 +1,89 @@
+"""Reading an analysis at a depth, and guessing the roles that its source left unsaid."""
+
+from dataclasses import replace
+
+from morphgold.morphology.analysis import Analysis, Depth, Function, Morph, Role, restored
+from morphgold.morphology.pack import Pack
+from morphgold.morphology.script import lower
+
+
+def with_roles(analysis: Analysis, pack: Pack) -> Analysis:
+    """Fill in unknown roles. The root is the longest morph that the pack does not list."""
+    morphs = analysis.morphs
+    if all(m.role is not Role.UNKNOWN for m in morphs):
+        return analysis
+    forms = [lower(m.form) for m in morphs]
+    listed = [
+        (i < len(forms) - 1 and form in pack.prefix_set)
+        or (i > 0 and (form in pack.suffix_set or form in pack.endings))
+        for i, form in enumerate(forms)
+    ]
+    root = max(
+        range(len(morphs)),
+        key=lambda i: (morphs[i].role is Role.ROOT, not listed[i], len(forms[i]), -i),
+    )
+
+    def role(i: int) -> Role:
+        if morphs[i].role is not Role.UNKNOWN:
+            return morphs[i].role
+        # Only an inventory can tell a second root from a long affix.
+        if i == root or (pack.suffixes and not listed[i] and len(forms[i]) > 3):
+            return Role.ROOT
+        return Role.PREFIX if i < root else Role.SUFFIX
+
+    return replace(analysis, morphs=tuple(m._replace(role=role(i)) for i, m in enumerate(morphs)))
+
+
+def at_inflection(analysis: Analysis, pack: Pack) -> Analysis | None:
+    """The analysis with its derived or compound stem made whole; None if that says nothing."""
+    if analysis.depth is Depth.INFLECTION:
+        return analysis
+    morphs = analysis.morphs
+    if not morphs:
+        roots = (analysis.lemma,) if analysis.lemma else None
+        return replace(analysis, depth=Depth.INFLECTION, roots=roots) if roots else None
+    start, end = stem_span(morphs, pack)
+    inner = morphs[start:end]
+    surface = None if inner[0].surface is None else "".join(m.surface or "" for m in inner)
+    canonical = None if inner[0].canonical is None else analysis.lemma or restored(inner)
+    if len(inner) == len(morphs) and canonical is not None:
+        surface, canonical = analysis.word, analysis.word if len(inner) > 1 else canonical
+    stem = Morph(surface, canonical, Role.ROOT)
+    morphs = (*morphs[:start], stem, *morphs[end:])
+    if len(morphs) > 1 and surface == analysis.word:  # The ending is fused into the stem.
+        morphs = tuple(m._replace(surface=None) for m in morphs)
+    roots = analysis.roots if len(inner) == 1 else ()
+    return replace(analysis, morphs=morphs, depth=Depth.INFLECTION, roots=roots)
+
+
+def stem_span(morphs: tuple[Morph, ...], pack: Pack) -> tuple[int, int]:
+    """Which morphs are left when inflection is taken off both ends."""
+    start, end = 0, len(morphs)
+    while end > 1 and _is_ending(morphs[end - 1], end == len(morphs), pack):
+        end -= 1
+    while start < end - 1 and morphs[start].function is Function.INFLECTIONAL:
+        start += 1
+    return start, end
+
+
+def _is_ending(morph: Morph, last: bool, pack: Pack) -> bool:
+    if morph.role is Role.CLITIC or morph.function is Function.INFLECTIONAL:
+        return True
+    if morph.function is Function.DERIVATIONAL or morph.role not in (Role.SUFFIX, Role.UNKNOWN):
+        return False
+    if not pack.endings:
+        return last
+    # English -er is both. Where a source does not say which, it counts as derivation.
+    return morph.form in pack.endings and morph.form not in pack.suffix_set
+
+
+def refines(full: Analysis, shallow: Analysis, pack: Pack) -> bool:
+    """Whether a full analysis adds boundaries to one of depth `inflection`, and keeps the rest."""
+    coarse = at_inflection(full, pack)
+    return (
+        coarse is not None
+        and shallow.boundaries is not None
+        and coarse.boundaries == shallow.boundaries
+        and full.boundaries != shallow.boundaries
+        and (not shallow.roots or coarse.roots == shallow.roots)
+    )

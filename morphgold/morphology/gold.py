@@ -1,0 +1,184 @@
+"""Resolving the gold: a pure function of evidence and predictions."""
+
+from enum import StrEnum
+
+import polars as pl
+
+from morphgold.morphology import frames
+from morphgold.morphology.analysis import Depth, Status, Tier
+from morphgold.morphology.depth import at_inflection, refines
+from morphgold.morphology.pack import Pack
+
+
+class Kind(StrEnum):
+    """What a row of evidence is."""
+
+    CLAIM = "claim"
+    """An analysis of a word, its status, or both."""
+    DOUBT = "doubt"
+    """Distrust of the claim `target`, with what is left of it once the doubted link is undone."""
+    RETRACTION = "retraction"
+    """The withdrawal of the row `target`."""
+
+
+# Nominal: they order the tiers, and are not measured accuracies.
+_CONFIDENCE = {
+    Tier.LLM_VERIFIED: 0.9,
+    Tier.IMPORTED: 0.95,
+    Tier.REVIEWED: 0.99,
+    Tier.ADJUDICATED: 1.0,
+}
+_UNVOUCHED = 0.5
+
+ENTRY = (*frames.COLUMNS, "tier", "confidence", "source", "doubted")
+
+_level = pl.col("tier").replace_strict({t.value: t.level for t in Tier}, return_dtype=pl.Int8)
+BY_PEOPLE = _level >= Tier.REVIEWED.level
+
+
+def standing(evidence: pl.DataFrame) -> pl.DataFrame:
+    """The claims and doubts that have not been retracted."""
+    retracted = evidence.filter(kind=Kind.RETRACTION.value).select(id="target")
+    kept = evidence.filter(pl.col("kind") != Kind.RETRACTION.value)
+    return kept.join(retracted, on="id", how="anti", maintain_order="left")
+
+
+def statuses(evidence: pl.DataFrame) -> pl.DataFrame:
+    """The words that are not plainly valid, with their status by the highest and latest claim."""
+    claims = standing(evidence).filter(pl.col("status").is_not_null() | BY_PEOPLE)
+    latest = claims.sort(_level, "id").unique("word", keep="last")
+    return latest.filter(pl.col("status") != Status.VALID.value).select("word", "status")
+
+
+def candidates(evidence: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFrame:
+    """Every analysis in the running, by word and best first.
+
+    The order is tier, then the source's priority, then how many sources agree, then the text of
+    the analysis: never the order of import. Among people the latest decision leads.
+    """
+    rows = standing(evidence).filter(~pl.col("held_out"), pl.col("depth").is_not_null())
+    claims = rows.filter(kind=Kind.CLAIM.value)
+    doubts = rows.filter(kind=Kind.DOUBT.value).join(
+        claims.select(target="id"), on="target", how="semi"
+    )
+    nominal = pl.col("tier").replace_strict(
+        {t.value: c for t, c in _CONFIDENCE.items()}, default=_UNVOUCHED, return_dtype=pl.Float64
+    )
+    vouched = pl.concat(
+        [claims.join(doubts.select(id="target"), on="id", how="anti"), doubts]
+    ).with_columns(
+        confidence=pl.coalesce("confidence", nominal),
+        doubted=pl.col("kind") == Kind.DOUBT.value,
+        recency=pl.when(BY_PEOPLE).then("run").otherwise(0),
+    )
+    predicted = predictions.with_columns(
+        tier=pl.lit(Tier.PREDICTED.value), doubted=False, source=pl.lit(None, pl.String)
+    )
+    # A word with a doubt takes no prediction: a model that learned from the same import would
+    # only put the doubted boundary back.
+    predicted = predicted.join(doubts.select("word"), on="word", how="anti")
+    both = pl.concat([vouched, predicted], how="diagonal_relaxed").with_columns(level=_level)
+    order = [
+        (pl.col("word"), False),
+        (pl.col("level"), True),
+        (pl.col("priority"), True),
+        (pl.col("recency"), True),
+        (pl.col("roles") != "", True),
+        (pl.col("rank"), False),
+        (pl.col("votes"), True),
+        *((pl.col(name), False) for name in ("depth", *frames.COLUMNS[1:], "source")),
+    ]
+    return both.with_columns(votes=pl.len().over("word", "level", "segments")).sort(
+        [key.alias(str(i)) for i, (key, _) in enumerate(order)],
+        descending=[descending for _, descending in order],
+        nulls_last=True,
+    )
+
+
+def resolve(
+    evidence: pl.DataFrame,
+    predictions: pl.DataFrame,
+    pack: Pack,
+    *,
+    depth: Depth | None = None,
+    min_tier: Tier = Tier.PREDICTED,
+    with_morphs: bool = False,
+) -> pl.DataFrame:
+    """One entry a word, sorted by word.
+
+    Without a `depth`, each entry is as deep as its source made it. At depth `full`, an entry of
+    depth `inflection` gives way to the best candidate that refines it, and takes that one's tier.
+    `with_morphs` passes over analyses that state only a root.
+    """
+    ranked = candidates(evidence, predictions).filter(pl.col("level") >= min_tier.level)
+    if with_morphs:
+        ranked = ranked.filter(pl.col("roles") != "")
+    status = statuses(evidence)
+    unwanted = status.filter(pl.col("status") != Status.NAME.value)
+    ranked = ranked.join(unwanted, on="word", how="anti", maintain_order="left")
+    entries = _first(_share_confidence(ranked))
+    entries = _inherit_case(entries)
+    if depth is Depth.FULL:
+        entries = _refined(entries, ranked, pack)
+    elif depth is Depth.INFLECTION:
+        entries = to_inflection(entries, pack)
+    entries = entries.select(ENTRY).join(status, on="word", how="left").sort("word")
+    return entries.with_columns(pl.col("status").fill_null(Status.VALID.value))
+
+
+def to_inflection(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
+    """Entries at depth `inflection`, in no particular order."""
+    # Most entries are a root and its endings already, and need no look at their morphs.
+    plain = pl.col("roles").str.contains("^r[sc]*$") & pl.col("functions").str.contains("^ui*$")
+    ready = (pl.col("depth") == Depth.INFLECTION.value) | plain
+    entries = entries.with_columns(confidence=pl.coalesce("ending_confidence", "confidence"))
+    deep = entries.filter(~ready)
+    return pl.concat(
+        [
+            entries.filter(ready).with_columns(depth=pl.lit(Depth.INFLECTION.value)),
+            frames.replace_analyses(deep, (at_inflection(a, pack) for a in frames.analyses(deep))),
+        ]
+    )
+
+
+def _first(ranked: pl.DataFrame) -> pl.DataFrame:
+    return ranked.filter(pl.col("word").is_first_distinct())
+
+
+def respell(entries: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
+    """The entries, each for a word that differs from its own only in case."""
+    pairs = zip(frames.analyses(entries), words, strict=True)
+    return frames.replace_analyses(entries, (analysis.respelled(word) for analysis, word in pairs))
+
+
+def _inherit_case(entries: pl.DataFrame) -> pl.DataFrame:
+    """Evidence about `years` says more of `Years` than a prediction does."""
+    word = pl.col("word")
+    guessed = entries.filter(pl.col("source").is_null(), word != word.str.to_lowercase())
+    heirs = entries.drop_nulls("source").join(
+        guessed.select(word.str.to_lowercase(), heir=word), on="word"
+    )
+    heirs = heirs.filter(word.str.len_chars() == pl.col("heir").str.len_chars())
+    inherited = respell(heirs.drop("heir"), heirs["heir"])
+    return pl.concat([entries.join(inherited, on="word", how="anti"), inherited])
+
+
+def _share_confidence(ranked: pl.DataFrame) -> pl.DataFrame:
+    """Lower the confidence of a split as far as its equals in tier and priority contradict it."""
+    voter = (pl.col("rank") == 0) & pl.col("segments").is_not_null() & (pl.col("level") > 0)
+    equals = ("word", "level", "priority", "depth")
+    share = voter.sum().over(*equals, "segments") / voter.sum().over(*equals)
+    return ranked.with_columns(pl.col("confidence") * pl.when(voter).then(share).otherwise(1.0))
+
+
+def _refined(entries: pl.DataFrame, ranked: pl.DataFrame, pack: Pack) -> pl.DataFrame:
+    shallow = entries.filter(depth=Depth.INFLECTION.value)
+    deeper = ranked.filter(pl.col("depth") == Depth.FULL.value, pl.col("rank") == 0)
+    deeper = deeper.join(shallow, on="word", suffix="_shallow", maintain_order="left").filter(
+        pl.col("roles").str.len_chars() > pl.col("roles_shallow").str.len_chars()
+    )
+    coarse = deeper.select("word", *(pl.col(f"{c}_shallow").alias(c) for c in frames.COLUMNS[1:]))
+    pairs = zip(frames.analyses(deeper), frames.analyses(coarse), strict=True)
+    fits = pl.Series([refines(full, given, pack) for full, given in pairs], dtype=pl.Boolean)
+    better = _first(deeper.filter(fits)).select(entries.columns)
+    return pl.concat([entries.join(better, on="word", how="anti"), better])

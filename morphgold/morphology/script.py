@@ -1,0 +1,101 @@
+"""Words, aksharas and the spellings of nukta.
+
+The patterns are read alike by `regex`, by Polars and by `tokenizers`, so they use no look-around.
+"""
+
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+MAX_WORD_LENGTH = 100
+
+JOINERS = "\u200c\u200d"
+NUKTAS = "\u093c\u09bc\u0a3c\u0abc\u0b3c\u0cbc"
+# The viramas that build conjuncts. Tamil's does not.
+VIRAMAS = "\u094d\u09cd\u0a4d\u0acd\u0b4d\u0c4d\u0ccd\u0d4d"
+
+# `\w` and `\p{L}+` would both cut किताब at its vowel signs.
+_IN_WORD = rf"\p{{L}}\p{{M}}{JOINERS}"
+WORD = rf"[{_IN_WORD}]+"
+HALF_FORM = rf"\p{{L}}[{NUKTAS}]?[{VIRAMAS}]{JOINERS[1]}?"
+# Any other character is a unit by itself, so that the aksharas of a text spell it.
+AKSHARA = rf"(?:{HALF_FORM})*\p{{L}}[\p{{M}}{JOINERS}]*|[\s\S]"
+# What no token may cross: a word, a number or a run of punctuation, with the space before it.
+PRETOKEN = rf" ?{WORD}| ?\p{{N}}+| ?[^\s\p{{N}}{_IN_WORD}]+|\s"
+
+_akshara = regex.compile(AKSHARA)
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def aksharas(text: str) -> list[str]:
+    """Orthographic syllables: संपदा is सं, प, दा. In an alphabet they are letters."""
+    return _akshara.findall(text)
+
+
+def akshara_edges(word: str) -> set[int]:
+    """The code-point offsets between the aksharas of a word."""
+    return {match.start() for match in _akshara.finditer(word)} - {0}
+
+
+def _other_nukta_spellings() -> dict[str, str]:
+    spellings = {}
+    for letter in map(chr, range(0x900, 0xB80)):
+        parts = unicodedata.normalize("NFD", letter)
+        if len(parts) == 2 and parts[1] in NUKTAS:
+            spellings[nfc(letter)] = parts if nfc(letter) == letter else letter
+    return spellings
+
+
+# NFC takes ड़ apart and puts ऱ together. This maps its choice to the spelling it did not choose.
+_OTHER_SPELLING = _other_nukta_spellings()
+_nukta_letter = regex.compile(f"({'|'.join(_OTHER_SPELLING)})")
+
+
+def respell_nukta(text: str) -> str:
+    """NFC text with every nukta letter in its other spelling."""
+    return _nukta_letter.sub(lambda match: _OTHER_SPELLING[match[0]], text)
+
+
+def nukta_spellings(text: str) -> list[str]:
+    """Every way to spell the nukta letters of NFC text, the text itself first."""
+    spellings = [""]
+    for part in _nukta_letter.split(text):
+        ways = (part, _OTHER_SPELLING[part]) if part in _OTHER_SPELLING else (part,)
+        spellings = [start + way for start in spellings for way in ways]
+    return spellings
+
+
+def _vowel_signs() -> dict[int, str]:
+    signs = {}
+    for sign in map(chr, range(0x900, 0xD80)):
+        name = unicodedata.name(sign, "")
+        if " VOWEL SIGN " in name:
+            try:
+                signs[ord(unicodedata.lookup(name.replace("VOWEL SIGN", "LETTER")))] = sign
+            except KeyError:
+                continue
+    return signs
+
+
+_SIGN_OF_VOWEL = _vowel_signs()
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(text: str) -> str:
+    """Lower case, with each Indic vowel written as its sign (इ as ि). Offsets stay the same."""
+    return lower(text).translate(_SIGN_OF_VOWEL)
+
+
+def lower(text: str) -> str:
+    """Lower case of the same length: `str.lower` would turn İ into two code points."""
+    lowered = text.lower()
+    return lowered if len(lowered) == len(text) else "".join(c.lower()[0] for c in text)
+
+
+def script_letter(script: str) -> str:
+    """A pattern for one letter of a Unicode script."""
+    return rf"\p{{Script={script}}}"

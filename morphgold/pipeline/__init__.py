@@ -1,0 +1,1 @@
+"""The workspace, and the loops that run several stages."""

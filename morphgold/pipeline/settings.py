@@ -1,0 +1,134 @@
+"""`morphgold.toml`. A command's options are the settings of one of its entries."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from morphgold.errors import InputError, MorphgoldError, check_version, explain
+from morphgold.files import read_toml
+from morphgold.morphology.analysis import Depth, Tier
+from morphgold.morphology.pack import check_language
+
+FORMAT = 1
+FILE_NAME = "morphgold.toml"
+RECIPES = Path(__file__).with_name("recipes")
+
+
+def _language(lang: str) -> str:
+    try:
+        return check_language(lang)
+    except MorphgoldError as error:
+        raise ValueError(str(error)) from error
+
+
+Lang = Annotated[str, AfterValidator(_language)]
+Locators = Annotated[
+    list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v), Field(min_length=1)
+]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """From a command's options. None stands for the default."""
+        try:
+            return cls(**{name: value for name, value in values.items() if value is not None})
+        except ValidationError as error:
+            raise MorphgoldError(explain(error)) from error
+
+
+class LanguageSettings(Section):
+    max_words: int | None = Field(None, gt=0)
+    min_count: int = Field(1, ge=0)
+    pack: str | None = None
+    decompose: bool = True
+
+
+class SourceSettings(Section):
+    lang: Lang
+    sources: Locators
+    name: str | None = Field(None, min_length=1, max_length=100)
+    license: str | None = None
+    redistribute: bool = True
+
+
+class CorpusSettings(SourceSettings):
+    limit: ByteSize | None = Field(None, gt=0)
+    column: str | None = None
+
+
+class LexiconSettings(SourceSettings):
+    format: str | None = None
+    depth: Depth | None = None
+    held_out: bool = False
+    priority: int = Field(0, ge=-1000, le=1000)
+    screen: bool | None = None
+
+
+class ArtifactSettings(Section):
+    lang: Lang
+    output: str = Field(min_length=1)
+
+
+class ModelSettings(ArtifactSettings):
+    pass
+
+
+class ExportSettings(ArtifactSettings):
+    format: Literal["tsv", "vocabulary", "sigmorphon", "morphtable", "boundaries"]
+    depth: Depth | None = None
+    min_tier: Tier = Tier.PREDICTED
+    min_count: int = Field(0, ge=0)
+
+
+class TokenizerSettings(ArtifactSettings):
+    kind: Literal["sutra", "morphpiece"]
+    vocab_size: int = Field(gt=0, le=2_000_000)
+    depth: Depth = Depth.FULL
+    min_tier: Tier = Tier.PREDICTED
+    min_confidence: float | None = Field(None, ge=0, le=1)
+    gamma: float = Field(4.0, ge=0, le=100)
+    schedule: Literal["linear", "exponential"] = "linear"
+    min_count: int = Field(5, ge=0)
+
+
+class Settings(Section):
+    format: int = FORMAT
+    languages: dict[Lang, LanguageSettings] = {}
+    corpora: list[CorpusSettings] = []
+    lexicons: list[LexiconSettings] = []
+    exports: list[ExportSettings] = []
+    tokenizers: list[TokenizerSettings] = []
+
+    @model_validator(mode="after")
+    def _nothing_twice(self) -> Self:
+        outputs = [Path(entry.output).as_posix() for entry in (*self.exports, *self.tokenizers)]
+        names = [f"{s.name} ({s.lang})" for s in (*self.corpora, *self.lexicons) if s.name]
+        for what, values in (("output", outputs), ("name", names)):
+            if twice := [value for value in values if values.count(value) > 1]:
+                raise ValueError(f"two entries have the {what} {twice[0]}")
+        return self
+
+    def language(self, lang: str) -> LanguageSettings:
+        return self.languages.get(lang, LanguageSettings())
+
+
+def read_settings(path: Path) -> Settings:
+    values = read_toml(path)
+    check_version(path, values.get("format", FORMAT), FORMAT)
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise InputError(path, None, explain(error)) from error

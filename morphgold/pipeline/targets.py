@@ -1,0 +1,134 @@
+"""The kinds of artifact: the segmenter, exports and tokenizers."""
+
+import logging
+from collections.abc import Callable
+
+import polars as pl
+
+from morphgold.errors import MorphgoldError
+from morphgold.export import formats
+from morphgold.morphology import frames
+from morphgold.morphology.analysis import Depth
+from morphgold.morphology.pack import Pack
+from morphgold.pipeline.building import Inputs, Target
+from morphgold.pipeline.project import Language, Project
+from morphgold.pipeline.settings import ExportSettings, ModelSettings, TokenizerSettings
+
+log = logging.getLogger(__name__)
+
+ITSELF = "."
+
+
+class ModelTarget(Target[ModelSettings]):
+    """The segmenter of a language, and its predictions for the gold set."""
+
+    kind = "segmenter"
+    settings_type = ModelSettings
+    reads_predictions = False
+
+    @classmethod
+    def of(cls, project: Project, lang: str) -> "ModelTarget":
+        return cls(project, ModelSettings.of(lang=lang, output=f"models/{lang}.segmenter.zip"))
+
+    def read(self, language: Language) -> Inputs:
+        # An entry of depth `inflection` needs a prediction for the inside of its stem.
+        shallow = language.labels.filter(depth=Depth.INFLECTION.value)
+        words = pl.concat([language.chosen.select("word"), shallow.select("word")])
+        return {
+            "language pack": language.pack.model_dump(),
+            "corpus": language.counts,
+            "gold": language.labels.select(*frames.COLUMNS[:8], "tier"),
+            "vocabulary": words.unique().sort("word"),
+        }
+
+    def make(self, inputs: Inputs) -> tuple[list[str], Callable[[], None]]:
+        from morphgold.decompose.segmenter import Segmenter
+
+        pack = Pack.model_validate(inputs["language pack"])
+        model = Segmenter.train(pack, inputs["corpus"], inputs["gold"])
+        predictions = model.predict(inputs["vocabulary"]["word"].to_list())
+        model.save(self.path)
+
+        def store_predictions() -> None:
+            details = {"labels": len(inputs["gold"]), "words": len(inputs["vocabulary"])}
+            self.project.store.runs.add(self.lang, "decompose", details=details)
+            self.project.store.predictions.replace(self.lang, predictions)
+
+        return [ITSELF], store_predictions
+
+
+class ExportTarget(Target[ExportSettings]):
+    kind = "export"
+    settings_type = ExportSettings
+
+    def read(self, language: Language) -> Inputs:
+        settings, format = self.settings, formats.FORMATS[self.settings.format]
+        if settings.format == "vocabulary":
+            entries = language.vocabulary(min_tier=settings.min_tier, min_count=settings.min_count)
+        else:
+            entries = language.gold(
+                depth=settings.depth,
+                min_tier=settings.min_tier,
+                min_count=settings.min_count,
+                with_morphs=format.needs_morphs,
+            )
+        self.table = format.table(entries, language.pack)
+        return {"gold": self.table}
+
+    def make(self, inputs: Inputs) -> tuple[list[str], None]:
+        if inputs["gold"].is_empty():
+            log.warning("%s has no rows; `morphgold decompose` analyses corpus words", self.name)
+        header = formats.FORMATS[self.settings.format].header
+        formats.write_table(self.path, inputs["gold"], header=header)
+        return [ITSELF], None
+
+
+class TokenizerTarget(Target[TokenizerSettings]):
+    kind = "tokenizer"
+    settings_type = TokenizerSettings
+
+    def read(self, language: Language) -> Inputs:
+        settings = self.settings
+        entries = language.gold(depth=settings.depth, min_tier=settings.min_tier, with_morphs=True)
+        # SuTRA only leans away from a boundary. MorphPiece cuts at it, so it asks for more.
+        least = settings.min_confidence
+        if least is None:
+            least = 0.8 if settings.kind == "morphpiece" else 0.0
+        entries = entries.filter(pl.col("source").is_not_null() | (pl.col("confidence") >= least))
+        if settings.kind == "sutra":
+            used = entries.filter(pl.col("count") > 0)
+            return {"corpus": language.pretokens, "gold": formats.boundaries(used, language.pack)}
+        return {
+            "corpus": language.pretokens,
+            "gold": formats.morphtable(entries, language.pack),
+            "language pack": language.pack.model_dump(include={"alternations"}),
+        }
+
+    def make(self, inputs: Inputs) -> tuple[list[str], None]:
+        from morphgold.tokenizers.morphpiece_training import train_morphpiece
+        from morphgold.tokenizers.plain import Tokenizer
+        from morphgold.tokenizers.sutra import train_sutra
+
+        settings, corpus, gold = self.settings, inputs["corpus"], inputs["gold"]
+        if corpus.is_empty():
+            raise MorphgoldError(
+                f"a tokenizer learns from a corpus, and {self.lang} has none; "
+                f"run `morphgold ingest corpus SOURCE --lang {self.lang}`"
+            )
+        size = settings.vocab_size
+        tokenizer: Tokenizer
+        if settings.kind == "sutra":
+            tokenizer = train_sutra(
+                corpus, gold, size, gamma=settings.gamma, schedule=settings.schedule
+            )
+        else:
+            pack = Pack.model_validate(inputs["language pack"])
+            tokenizer = train_morphpiece(corpus, gold, size, pack, min_count=settings.min_count)
+        if tokenizer.vocab_size < size:
+            log.warning(
+                "%s: the corpus has only enough for %s tokens", self.name, tokenizer.vocab_size
+            )
+        return tokenizer.save(self.path), None
+
+
+KINDS = {target.kind: target for target in (ModelTarget, ExportTarget, TokenizerTarget)}

@@ -1,0 +1,303 @@
+"""The Python interface: a method for each command."""
+
+import logging
+import os
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self, TypeVar
+
+import polars as pl
+
+from morphgold.db.store import Store
+from morphgold.errors import InputError, MorphgoldError, choose
+from morphgold.files import atomic_file
+from morphgold.ingest.corpus import is_remote
+from morphgold.ingest.storing import current_user
+from morphgold.morphology import frames
+from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
+from morphgold.morphology.pack import Pack
+from morphgold.pipeline import correcting, ingesting, lookup, running
+from morphgold.pipeline.project import AnyPath, Project
+from morphgold.pipeline.settings import (
+    FILE_NAME,
+    RECIPES,
+    CorpusSettings,
+    ExportSettings,
+    LexiconSettings,
+    TokenizerSettings,
+    read_settings,
+)
+from morphgold.pipeline.targets import ExportTarget, ModelTarget, TokenizerTarget
+
+log = logging.getLogger(__name__)
+
+E = TypeVar("E", bound=StrEnum)
+Paths = AnyPath | Iterable[AnyPath]
+
+STORE_NAME = "morphgold.db"
+
+
+def _member(kind: type[E], name: str) -> E:
+    return choose(kind.__name__.lower(), name, {member.value: member for member in kind})
+
+
+class Workspace:
+    """A folder with `morphgold.toml`, a store, and what was built from them.
+
+    Paths that are passed to its methods are relative to the current directory, as on the command
+    line. The store is `database_url`, else `MORPHGOLD_DATABASE_URL`, else a SQLite file.
+    """
+
+    def __init__(self, path: AnyPath = ".", *, database_url: str | None = None) -> None:
+        self.path = Path(path).expanduser().resolve()
+        if not (self.path / FILE_NAME).is_file():
+            cause = "is not a workspace; run `morphgold init` there, or name one with -C"
+            raise InputError(self.path, None, cause)
+        read_settings(self.path / FILE_NAME)
+        url = os.environ.get("MORPHGOLD_DATABASE_URL") if database_url is None else database_url
+        self._project = Project(self.path, Store(url or self.path / STORE_NAME))
+
+    @classmethod
+    def init(
+        cls, path: AnyPath = ".", *, recipe: str = "empty", database_url: str | None = None
+    ) -> Self:
+        """Make a workspace from a recipe: `empty`, `demo` or `papers`. One that exists is kept."""
+        recipes = {file.stem: file for file in sorted(RECIPES.glob("*.toml"))}
+        wanted = choose("recipe", recipe, recipes).read_bytes()
+        settings = Path(path).expanduser() / FILE_NAME
+        if not settings.exists():
+            with atomic_file(settings) as draft:
+                draft.write_bytes(wanted)
+        elif recipe != "empty" and settings.read_bytes() != wanted:
+            raise InputError(settings, None, "exists with other settings; name a new folder")
+        return cls(path, database_url=database_url)
+
+    def close(self) -> None:
+        self._project.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.path)!r})"
+
+    def run(self) -> pl.DataFrame:
+        """Do all that the settings describe, and rebuild what is stale. A row for each step."""
+        return running.run(self._project)
+
+    def status(self) -> pl.DataFrame:
+        """`lang, kind, name, state, reason` for every source and artifact."""
+        return running.status(self._project)
+
+    def ingest_corpus(
+        self,
+        sources: Paths,
+        *,
+        lang: str,
+        name: str | None = None,
+        license: str | None = None,
+        redistribute: bool = True,
+        limit: int | str | None = None,
+        column: str | None = None,
+    ) -> pl.DataFrame:
+        """Count files, folders or streams. Each is its own corpus, unless `name` joins them."""
+        locators = [
+            source if isinstance(source, str) and is_remote(source, lang) else self._name(source)
+            for source in _listed(sources)
+        ]
+        options = {"license": license, "redistribute": redistribute, "limit": limit}
+        return self._ingest(
+            CorpusSettings.of(lang=lang, sources=group, name=name, column=column, **options)
+            for group in _grouped(locators, together=name is not None)
+        )
+
+    def ingest_lexicon(
+        self,
+        files: Paths,
+        *,
+        lang: str,
+        name: str | None = None,
+        license: str | None = None,
+        redistribute: bool = True,
+        format: str | None = None,
+        depth: str | None = None,
+        held_out: bool = False,
+        priority: int = 0,
+        screen: bool | None = None,
+    ) -> pl.DataFrame:
+        """Import analyses. Each file is a source of its own, unless `name` joins them."""
+        options = {"license": license, "redistribute": redistribute, "format": format}
+        use = {"depth": depth, "held_out": held_out, "priority": priority, "screen": screen}
+        together = name is not None or format == "morphynet"
+        return self._ingest(
+            LexiconSettings.of(lang=lang, sources=group, name=name, **options, **use)
+            for group in _grouped([self._name(file) for file in _listed(files)], together=together)
+        )
+
+    def ingest_morphynet(self, files: Paths, *, lang: str, **options: Any) -> pl.DataFrame:
+        """Import derivational and inflectional files together. Options are `ingest_lexicon`'s."""
+        return self.ingest_lexicon(files, lang=lang, format="morphynet", **options)
+
+    def remove_source(self, name: str, *, lang: str) -> None:
+        """Drop a corpus's counts, or retract a lexicon's analyses."""
+        ingesting.remove(self._project, lang, name)
+
+    def decompose(self, lang: str) -> pl.DataFrame:
+        """Train the segmenter if it is stale. Returns its ranked analyses of the gold set."""
+        self._project.require(lang)
+        model = ModelTarget.of(self._project, lang)
+        if model.why_stale(remember=True):
+            model.build()
+        else:
+            log.info("%s is up to date", model.name)
+        predictions = self._project.store.predictions.of(lang, alternatives=True)
+        return _public(predictions.drop("ending_confidence"))
+
+    def segment(self, words: Iterable[str], *, lang: str, depth: str | None = None) -> pl.DataFrame:
+        """`word, segments, canonical, root, confidence, tier`: gold first, else the model."""
+        lines = [words] if isinstance(words, str) else list(words)
+        return lookup.segment(self._project, lang, lines, _member(Depth, depth) if depth else None)
+
+    def gold(
+        self,
+        lang: str,
+        *,
+        depth: str | None = None,
+        min_tier: str = "predicted",
+        min_count: int = 0,
+    ) -> pl.DataFrame:
+        """The gold set, commonest word first, with its morphs as lists."""
+        self._project.require(lang)
+        with self._project.store.reading():
+            entries = self._project.language(lang).gold(
+                depth=_member(Depth, depth) if depth else None,
+                min_tier=_member(Tier, min_tier),
+                min_count=min_count,
+            )
+        return _public(entries)
+
+    def show(self, word: str, *, lang: str) -> lookup.History:
+        self._project.require(lang)
+        return lookup.history(self._project, lang, word)
+
+    def correct(
+        self,
+        word: str,
+        analysis: str | None = None,
+        *,
+        lang: str,
+        depth: str = "full",
+        status: str = "valid",
+        author: str | None = None,
+        note: str | None = None,
+        adjudicate: bool = False,
+    ) -> pl.DataFrame:
+        """Record a person's decision. Returns the word's row as `segment` now gives it."""
+        flag = _member(Status, status)
+        word = correcting.checked_word(word, self._project.pack(lang) if analysis else Pack())
+        tier = Tier.ADJUDICATED if adjudicate else Tier.REVIEWED
+        claims = correcting.decision(word, analysis, _member(Depth, depth), flag, tier)
+        author = author or current_user()
+        correcting.correct(self._project, lang, word, claims, author=author, note=note)
+        return self.segment(word, lang=lang)
+
+    def retract(self, word: str, *, lang: str, author: str | None = None) -> pl.DataFrame:
+        """Withdraw a person's decision. Returns the word's row as `segment` now gives it."""
+        word = correcting.checked_word(word, Pack())
+        correcting.correct(self._project, lang, word, None, author=author or current_user())
+        return self.segment(word, lang=lang)
+
+    def export(
+        self,
+        format: str,
+        *,
+        lang: str,
+        output: AnyPath,
+        depth: str | None = None,
+        min_tier: str = "predicted",
+        min_count: int = 0,
+        track: bool = True,
+    ) -> pl.DataFrame:
+        """Write a file and return its rows. Unless `track` is off, `run` keeps it up to date."""
+        options = {"depth": depth, "min_tier": min_tier, "min_count": min_count}
+        settings = ExportSettings.of(
+            format=format, lang=lang, output=self._output(output), **options
+        )
+        self._project.require(lang)
+        target = ExportTarget(self._project, settings)
+        target.build(track=track)
+        return target.table
+
+    def train_tokenizer(
+        self,
+        kind: str,
+        *,
+        lang: str,
+        vocab_size: int,
+        output: AnyPath,
+        track: bool = True,
+        **options: Any,
+    ) -> Path:
+        """Train a tokenizer into a folder. Options are the settings of `[[tokenizers]]`."""
+        settings = TokenizerSettings.of(
+            kind=kind, lang=lang, vocab_size=vocab_size, output=self._output(output), **options
+        )
+        project = self._project
+        project.require(lang)
+        model = ModelTarget.of(project, lang)
+        wanted = settings.min_tier is Tier.PREDICTED and project.settings.language(lang).decompose
+        if wanted and model.record is None and "corpus" in project.store.runs.latest(lang):
+            log.info("%s has not been decomposed yet, so that comes first", lang)
+            model.build()
+        target = TokenizerTarget(project, settings)
+        target.build(track=track)
+        return target.path
+
+    def forget(self, output: AnyPath) -> None:
+        """Stop keeping a command's output up to date. Its files stay."""
+        if not self._project.store.artifacts.forget(self._name(output)):
+            raise MorphgoldError(f"{output} is not an artifact; `morphgold status` lists them")
+
+    def _name(self, path: AnyPath) -> str:
+        return self._project.name_of(path)
+
+    def _output(self, path: AnyPath) -> str:
+        name = self._name(path)
+        if name == FILE_NAME or name.startswith(STORE_NAME):
+            raise InputError(path, None, "belongs to the workspace; choose another name")
+        return name
+
+    def _ingest(self, entries: Iterable[CorpusSettings | LexiconSettings]) -> pl.DataFrame:
+        ingestions = [ingesting.Ingestion(self._project, entry) for entry in entries]
+        return ingesting.ingest(self._project, ingestions)
+
+
+def _listed(paths: Paths) -> list[AnyPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def _grouped(locators: list[str], *, together: bool) -> list[list[str]]:
+    distinct = list(dict.fromkeys(locators))
+    return [distinct] if together or not distinct else [[locator] for locator in distinct]
+
+
+def _public(entries: pl.DataFrame) -> pl.DataFrame:
+    """Lists of names and forms in the place of the store's packed columns."""
+
+    def names(column: str, kind: type[StrEnum]) -> pl.Expr:
+        by_letter = pl.element().replace({member[0]: member.value for member in kind})
+        return pl.col(column).str.extract_all(".").list.eval(by_letter)
+
+    return entries.with_columns(
+        pl.col("segments", "canonical").str.split(" "),
+        frames.pieces("root"),
+        names("roles", Role),
+        names("functions", Function),
+    )

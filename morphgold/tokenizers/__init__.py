@@ -1,0 +1,1 @@
+"""Tokenizers, built from plain counts, tables and boundaries."""
