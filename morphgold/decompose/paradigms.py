@@ -15,6 +15,7 @@ from morphgold.morphology.pack import Pack, Slot, ends_like
 _OWN_FREQUENCY = 0.2  # for staying whole, by the word's own log frequency
 _ROOT_FREQUENCY = 0.6
 _ROOT_UNSEEN = -0.3
+_OUTNUMBERING = -0.4  # by the log of how much commoner the word is than its root, past 10 times
 _INFLECTED = -0.8
 _ENDING_LETTER = 0.25
 _SHORT_STEM = -0.8
@@ -80,6 +81,7 @@ class Paradigms:
             else:
                 seen = math.log1p(self._counts.get(root, 0))
                 score += _INFLECTED + (_ROOT_FREQUENCY * math.log1p(seen) if seen else _ROOT_UNSEEN)
+                score += _OUTNUMBERING * max(0.0, own - seen - math.log(10))
                 score += _ENDING_LETTER * min(ending, 5) + _SHORT_STEM * (len(stem) < 3)
             key = ((word[: len(word) - ending], *slot.endings), root)
             scores[key] = max(score, scores.get(key, -math.inf))

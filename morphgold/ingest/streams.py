@@ -59,6 +59,9 @@ def pinned(stream: Stream) -> Stream:
 def read_stream(stream: Stream, column: str | None = None) -> Iterator[str]:
     import datasets
 
+    # The text is read from its own files, so there is nothing to ask the dataset viewer's server.
+    datasets.config.USE_PARQUET_EXPORT = False
+
     def documents() -> Iterator[str | None]:
         dataset = datasets.load_dataset(
             stream.dataset,

@@ -58,7 +58,7 @@ class _Zstd(io.RawIOBase):
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ": lzma.open,
-    b"BZh9": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\x28\xb5\x2f\xfd": _Zstd,
 }
 

@@ -148,4 +148,6 @@ def restored(morphs: Sequence[Morph]) -> str:
     Spelling changes where a suffix meets its stem, so only the last morph needs restoring.
     """
     *inner, last = morphs
+    if last.surface == "":  # It is fused into the morph before it, whose surface holds them both.
+        return restored(inner) + last.form if inner else last.form
     return "".join(m.form if m.surface is None else m.surface for m in inner) + last.form

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from rapidfuzz.distance import Indel
+
 from morphgold.errors import InputError
 from morphgold.ingest.lexicons.entries import Context, Entry, Outcome, RowError, each_row, forms
 from morphgold.ingest.table import Header, Row, Table
-from morphgold.morphology.align import align, canonical_morphs
+from morphgold.morphology.align import canonical_morphs
 from morphgold.morphology.analysis import Analysis, Depth, Morph, Tier
 from morphgold.morphology.notation import with_roots
 
@@ -50,7 +52,13 @@ def read(table: Table, context: Context) -> Iterator[Outcome]:
     rows = list(table.rows(header))
     splits = [(cell(row, "word"), _SEPARATOR.split(cell(row, "segments"))) for row in rows]
     splits = [(word, pieces) for word, pieces in splits if len(pieces) > 1]
-    restoring = "canonical" not in header.columns and _restores(splits)
+    # Beside a root that is none of them, segments are surface forms, whatever they spell.
+    unrooted = any(
+        cell(row, "root") not in ("", *_SEPARATOR.split(cell(row, "segments")))
+        for row in rows
+        if cell(row, "segments")
+    )
+    restoring = "canonical" not in header.columns and not unrooted and _restores(splits)
     depth = context.depth or _depth(splits, context)
 
     def parse(row: Row) -> Iterator[Entry]:
@@ -106,9 +114,8 @@ def _restores(splits: list[tuple[str, list[str]]]) -> bool:
     """
     sample = list(islice(splits, 0, None, max(1, len(splits) // 1000)))
     near = sum(
-        "".join(pieces) != word and word.endswith(pieces[-1]) and align(word, pieces) is not None
+        word.endswith(pieces[-1]) and 0.7 <= Indel.normalized_similarity("".join(pieces), word) < 1
         for word, pieces in sample
-        if len(word) < 100 and len(pieces) < 20
     )
     return near > 0 and near >= 0.1 * len(sample)
 

@@ -1,0 +1,76 @@
+import os
+import uuid
+
+import pytest
+import sqlalchemy as sa
+from hypothesis import HealthCheck, settings
+
+from morphgold import Workspace
+from morphgold.cli import main
+from tests import samples
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+# Without these, `datasets` calls hosts other than the Hub that it was given.
+os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+os.environ.pop("MORPHGOLD_DATABASE_URL", None)
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.services)])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/store.db"
+    server = sa.make_url(request.getfixturevalue("postgres"))
+    name = f"test_{uuid.uuid4().hex}"
+    engine = sa.create_engine(server, isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+    engine.dispose()
+    return server.set(database=name).render_as_string(hide_password=False)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.services import running_postgres
+
+    with running_postgres() as url:
+        yield url
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    with Workspace.init(tmp_path / "workspace") as opened:
+        yield opened
+
+
+@pytest.fixture
+def hindi(workspace, tmp_path):
+    workspace.ingest_corpus(samples.write(tmp_path, "hi.txt", samples.HINDI * 3), lang="hi")
+    gold = samples.write(tmp_path, "gold.tsv", samples.HINDI_GOLD)
+    workspace.ingest_lexicon(gold, lang="hi", depth="inflection")
+    return workspace
+
+
+@pytest.fixture
+def morphynet_files(tmp_path):
+    return [
+        samples.write(tmp_path, "eng.derivational.v1.tsv", samples.DERIVATIONS),
+        samples.write(tmp_path, "eng.inflectional.v1.tsv", samples.INFLECTIONS),
+    ]
+
+
+@pytest.fixture
+def cli(capsys, tmp_path):
+    """Runs the command line on the `workspace` fixture's folder: (exit code, output, messages)."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main(["-C", str(tmp_path / "workspace"), *map(str, arguments)])
+        return (stopped.value.code, *capsys.readouterr())
+
+    return run

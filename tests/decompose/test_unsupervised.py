@@ -1,0 +1,68 @@
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from morphgold.decompose.affixes import mine_prefixes, mine_suffixes
+from morphgold.decompose.imdp import StemSplitter, find_atoms, otsu
+from morphgold.decompose.paradigms import Paradigms
+from morphgold.ingest.wordlists import read_wordfreq
+from morphgold.morphology.analysis import Role
+from morphgold.morphology.pack import shipped_pack
+
+
+@pytest.mark.parametrize(
+    ("lang", "vocabulary", "split", "root"),
+    [
+        ("hi", "लड़की लड़कियाँ लड़कियों", "लड़क|ियों", "लड़की"),
+        ("hi", "चल चलना चलता चलेंगे", "चल|ेंगे", "चल"),
+        ("hi", "पानी पानी पानियों", "पानी", "पानी"),
+        ("mr", "घर घरे घराचा घरात", "घरा|त", "घर"),
+        ("mr", "घर घरे घराचा घरात घरात घरातच", "घरा|त|च", "घर"),
+        ("mr", "भारत भारतात भारताचा भार", "भारत", "भारत"),
+        ("gu", "છોકરો છોકરા છોકરાઓ છોકરાઓને", "છોકર|ાઓને", "છોકરો"),
+        ("en", "bat bats batted batting", "batt|ing", "bat"),
+        ("en", "story stories", "storie|s", "story"),
+        ("en", "the thing things", "thing", "thing"),
+    ],
+)
+def test_sister_forms_decide_the_ending_and_the_root(lang, vocabulary, split, root):
+    words = vocabulary.split()
+    paradigms = Paradigms(shipped_pack(lang), {word: 20 * words.count(word) for word in words})
+    readings = paradigms.readings(split.replace("|", ""))
+    assert ("|".join(readings[0].segments), readings[0].root) == (split, root)
+    assert sum(reading.probability for reading in readings) == pytest.approx(1)
+
+
+@pytest.fixture(scope="module")
+def hindi_counts():
+    return dict(read_wordfreq("hi").iter_rows())
+
+
+def test_imdp_finds_atoms_and_splits_composites(hindi_counts):
+    pack = shipped_pack("hi")
+    atoms = find_atoms(hindi_counts, pack)
+    assert (Role.ROOT, "भारत") in atoms and (Role.ROOT, "भारतीय") not in atoms
+    splitter = StemSplitter(pack, hindi_counts, atoms)
+    for split in ("भारत|ीय", "आवश्यक|ता", "समाज|वाद"):
+        morphs, probability = splitter.split(split.replace("|", ""))
+        assert "|".join(m.surface for m in morphs) == split and probability > 0.5
+    assert splitter.split("किताब") == ((), 0.0)
+
+
+@given(st.lists(st.integers(0, 20), min_size=2, max_size=30).filter(lambda v: len(set(v)) > 1))
+def test_otsu_leaves_the_least_variance_within_classes(values):
+    def within(threshold):
+        classes = ([v for v in values if (v >= threshold) is side] for side in (True, False))
+        return sum(np.var(members) * len(members) for members in classes)
+
+    assert within(otsu(values)) == pytest.approx(min(map(within, sorted(set(values))[1:])))
+
+
+def test_affixes_are_mined_where_there_is_no_pack():
+    words = read_wordfreq("en")["word"].head(40_000)
+    assert {"s", "ing", "ed", "ly"} <= set(mine_suffixes(words)[:6])
+    assert "ng" not in mine_suffixes(words)
+    assert {"re", "un"} <= set(mine_prefixes(words))
+    assert mine_suffixes(pl.Series([], dtype=pl.String)) == []

@@ -1,0 +1,24 @@
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+
+    def python(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+        command = [sys.executable, *arguments]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, encoding="utf-8")
+
+    assert str(tmp_path) in python("-c", "import morphgold; print(morphgold.__file__)")
+    shown = python("-m", "morphgold", "demo")
+    assert "लड़क|ियों" in shown and "bat #ing" in shown
+    assert "stale" not in python("-m", "morphgold", "-C", "demo", "status")
