@@ -13,9 +13,20 @@ app.add_typer(tokenizer, name="tokenizer")
 
 
 @app.command()
-def decompose(context: typer.Context, lang: Lang) -> None:
+def decompose(
+    context: typer.Context,
+    lang: Lang,
+    model: Annotated[
+        str | None, typer.Option(help="default, seq2seq or combined. Otherwise, as last time.")
+    ] = None,
+    checkpoint: Annotated[
+        str | None, typer.Option(help="Fine-tune this seq2seq model, such as google/byt5-small.")
+    ] = None,
+    steps: Annotated[int | None, typer.Option(help="Updates of the seq2seq model.")] = None,
+) -> None:
     """Learn from whatever gold there is, and propose analyses for the gold set."""
-    first = opened(context).decompose(lang).filter(rank=0)
+    ranked = opened(context).decompose(lang, model=model, checkpoint=checkpoint, steps=steps)
+    first = ranked.filter(rank=0)
     split = (first["segments"].list.len() > 1).sum()
     print(f"{lang}: {len(first):,} words analysed, {split:,} of them split")
 

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -17,8 +18,9 @@ def read_lines(file: Path | None) -> list[str]:
     """Every line of a file or of standard input, blank ones too."""
     from morphgold.ingest import text
 
+    members: Iterable[tuple[str, io.BufferedReader]]
     if file is None or str(file) == "-":
-        members = iter([("standard input", io.BufferedReader(io.BytesIO(sys.stdin.buffer.read())))])
+        members = [("standard input", text.buffered(io.BytesIO(sys.stdin.buffer.read())))]
     else:
         members = text.open_members(file)
     return [

@@ -45,13 +45,15 @@ def write_archive(path: Path, parts: Mapping[str, Any]) -> None:
             archive.writestr(zipfile.ZipInfo(name), buffer.getvalue(), zipfile.ZIP_DEFLATED, 1)
 
 
-def read_archive(path: Path) -> Parts:
+def read_archive(path: Path, only: str | None = None) -> Parts:
     parts: Parts = {}
     try:
         with zipfile.ZipFile(path) as archive:
             check_version(path, json.loads(archive.read("format.json")), FORMAT)
             for member in archive.namelist():
                 name, _, kind = member.rpartition(".")
+                if only not in (None, name):
+                    continue
                 data = io.BytesIO(archive.read(member))
                 if kind == "parquet":
                     parts[name] = pl.read_parquet(data)

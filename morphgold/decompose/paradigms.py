@@ -16,7 +16,7 @@ _OWN_FREQUENCY = 0.2  # for staying whole, by the word's own log frequency
 _ROOT_FREQUENCY = 0.6
 _ROOT_UNSEEN = -0.3
 _OUTNUMBERING = -0.4  # by the log of how much commoner the word is than its root, past 10 times
-_INFLECTED = -0.8
+_INFLECTED = -0.6
 _ENDING_LETTER = 0.25
 _SHORT_STEM = -0.8
 _SHARPNESS = 2.0
@@ -50,9 +50,14 @@ class Paradigms:
         # Paradigms that restore roots have already said how their stems change.
         self._alternates = not any(paradigm.root for paradigm in pack.paradigms)
         self._support: list[dict[str, float]] = [defaultdict(float) for _ in pack.paradigms]
-        for word, count in counts.items():
-            for paradigm, stem in dict.fromkeys(match[:2] for match in self._matches(word)):
-                self._support[paradigm][stem] += math.log1p(count)
+        # In a small corpus a sister form is less likely to occur by chance, so it counts for more.
+        self._scale = min(30.0, max(1.0, math.sqrt(1e6 / (sum(counts.values()) + 1))))
+        for word in counts:
+            for index, stem in dict.fromkeys(match[:2] for match in self._matches(word)):
+                self._support[index][stem] += self._log_count(word)
+
+    def _log_count(self, word: str) -> float:
+        return math.log1p(self._scale * self._counts.get(word, 0))
 
     def _matches(self, word: str) -> Iterator[_Match]:
         for cut in range(max(1, len(word) - self._longest), len(word) + 1):
@@ -70,8 +75,8 @@ class Paradigms:
 
     def scores(self, word: str) -> dict[tuple[tuple[str, ...], str], float]:
         """The score of each way to read a word, by its segments and root."""
-        own = math.log1p(self._counts.get(word, 0))
-        scores = {((word,), word): _OWN_FREQUENCY * own}
+        own = self._log_count(word)
+        scores: dict[tuple[tuple[str, ...], str], float] = {((word,), word): _OWN_FREQUENCY * own}
         for paradigm, stem, slot in self._matches(word):
             root = stem + self._pack.paradigms[paradigm].root
             ending = sum(map(len, slot.endings))
@@ -79,7 +84,7 @@ class Paradigms:
             if root == word:
                 score += _OWN_FREQUENCY * own
             else:
-                seen = math.log1p(self._counts.get(root, 0))
+                seen = self._log_count(root)
                 score += _INFLECTED + (_ROOT_FREQUENCY * math.log1p(seen) if seen else _ROOT_UNSEEN)
                 score += _OUTNUMBERING * max(0.0, own - seen - math.log(10))
                 score += _ENDING_LETTER * min(ending, 5) + _SHORT_STEM * (len(stem) < 3)

@@ -1,62 +1,183 @@
-"""The default model: ranked analyses for any word."""
+"""The segmenter: ranked analyses for any word, from whatever gold there is."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
 from morphgold import progress
-from morphgold.decompose.archive import read_archive, write_archive
-from morphgold.decompose.unsupervised import Unsupervised
+from morphgold.decompose import paths, predictions
+from morphgold.decompose.archive import nested, read_archive, under, write_archive
+from morphgold.decompose.learning import Ranks, Recipe, curriculum, load_ranker, train_ranker
+from morphgold.decompose.predictions import LEAST_ALTERNATIVE, MOST_ANALYSES, Guess
+from morphgold.decompose.roles import Roles, count_roles
+from morphgold.decompose.unsupervised import Unsupervised, grafted
+from morphgold.errors import InputError, MorphgoldError
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Analysis, Function, Morph, Role
+from morphgold.morphology.analysis import Depth, Function, Morph, Role, Tier
+from morphgold.morphology.depth import stem_span
 from morphgold.morphology.pack import Pack
-from morphgold.morphology.script import lower
 
-PREDICTIONS = frames.SCHEMA | {
-    "rank": pl.Int64,
-    "confidence": pl.Float64,
-    "ending_confidence": pl.Float64,
+_BATCH = 50_000
+_CHECKS = {
+    **dict.fromkeys(("word", "segments", "canonical", "depth"), pl.String),
+    **dict.fromkeys(("confidence", "support"), pl.Float64),
+    "right": pl.Boolean,
 }
 
 
 class Segmenter:
-    def __init__(self, prior: Unsupervised) -> None:
+    def __init__(
+        self, prior: Unsupervised, rankers: dict[Depth, Ranks], roles: Roles, checks: pl.DataFrame
+    ) -> None:
         self.prior = prior
+        self.rankers = rankers
+        self.roles = roles
+        self.checks = checks
+        """Each labelled word, with the answer of a model that had not seen it if there was one, and
+        the `support` that this model gave to the label."""
 
     @classmethod
-    def train(cls, pack: Pack, counts: pl.DataFrame, labels: pl.DataFrame) -> "Segmenter":
-        return cls(Unsupervised(pack, counts))
+    def train(
+        cls, pack: Pack, counts: pl.DataFrame, labels: pl.DataFrame, recipe: Recipe | None = None
+    ) -> "Segmenter":
+        """`labels` are gold entries, of which those of tier `predicted` are passed over."""
+        prior, recipe = Unsupervised(pack, counts), recipe or Recipe()
+        labels = labels.filter(pl.col("tier") != Tier.PREDICTED.value)
+        rankers: dict[Depth, Ranks] = {}
+        checks = [pl.DataFrame(schema=_CHECKS)]
+        for depth, entries in curriculum(labels, prior).items():
+            examples = paths.examples(entries, depth, prior.counts)
+            if not examples.is_empty():
+                rankers[depth], ranked = train_ranker(examples, prior, depth, recipe)
+                first = ranked.filter(rank=0).join(examples.select("id", word="given"), on="id")
+                checks.append(first.with_columns(depth=pl.lit(depth.value)).select(list(_CHECKS)))
+        if not rankers and recipe.model != "default":
+            raise MorphgoldError(
+                "a seq2seq model needs labels; ingest a lexicon, or use the default"
+            )
+        checked = labels.select("word", "depth", label=frames.IDENTITY).join(
+            pl.concat(checks), on=["word", "depth"], how="left"
+        )
+        roles = Roles(count_roles(labels.filter(depth=Depth.FULL.value)), pack)
+        return cls(prior, rankers, roles, checked.sort("word"))
 
     def save(self, path: Path) -> None:
-        write_archive(
-            path, {"pack": self.prior.given_pack.model_dump(), "counts": self.prior.cased}
-        )
+        parts = {
+            "pack": self.prior.given_pack.model_dump(),
+            "counts": self.prior.cased,
+            "roles": self.roles.table,
+            "checks": self.checks,
+        }
+        for depth, ranker in self.rankers.items():
+            parts |= nested(depth.value, ranker.parts())
+        write_archive(path, parts)
 
     @classmethod
     def load(cls, path: Path) -> "Segmenter":
         parts = read_archive(path)
-        return cls(Unsupervised(Pack.model_validate(parts["pack"]), parts["counts"]))
+        try:
+            prior = Unsupervised(Pack.model_validate(parts["pack"]), parts["counts"])
+            stored = {depth: under(depth.value, parts) for depth in Depth}
+            rankers = {d: load_ranker(own, prior, d) for d, own in stored.items() if own}
+            return cls(prior, rankers, Roles(parts["roles"], prior.given_pack), parts["checks"])
+        except (KeyError, IndexError, ValueError) as error:
+            raise InputError(path, None, f"is not a whole morphgold model ({error!r})") from error
+
+    @cached_property
+    def common(self) -> set[str]:
+        """The words that the corpus mostly writes in lower case."""
+        total = self.prior.counts
+        return {
+            w for w, count in self.prior.cased.iter_rows() if 2 * count > total.get(w, 2 * count)
+        }
 
     def predict(self, words: Sequence[str]) -> pl.DataFrame:
-        rows = []
-        for word in progress.track(words, "Proposing analyses"):
-            seen = set()
-            for reading in self.prior.paradigms.readings(lower(word)):
-                if reading.segments in seen or len(seen) == 3:
-                    continue
-                if seen and reading.probability < 0.02:
-                    break
-                stem, *endings = reading.segments
-                inner, sure = self.prior.splitter.split(reading.root)
-                head = "".join(m.surface or "" for m in inner[:-1])
-                if sure > 0.5 and stem.startswith(head) and stem != head:
-                    morphs = [*inner[:-1], inner[-1]._replace(surface=stem[len(head) :])]
-                else:
-                    morphs, sure = [Morph(stem, reading.root, Role.ROOT)], 1 - min(sure, 0.5)
-                morphs += (Morph(e, e, Role.SUFFIX, Function.INFLECTIONAL) for e in endings)
-                analysis = Analysis(lower(word), tuple(morphs), lemma=reading.root).respelled(word)
-                p = reading.probability
-                rows.append((*frames.to_row(analysis), len(seen), p * sure, p))
-                seen.add(reading.segments)
-        return pl.DataFrame(rows, schema=PREDICTIONS, orient="row")
+        """Up to three analyses of each word. A word has no spaces and at most 100 characters."""
+        guessed = progress.track(self.guess(words), "Proposing analyses", len(words))
+        return predictions.to_frame(guessed, self.common)
+
+    def guess(self, words: Sequence[str]) -> Iterator[tuple[str, list[Guess]]]:
+        one_ranker = self.rankers.keys() == {Depth.FULL}
+        for start in range(0, len(words), _BATCH):
+            queries = paths.queries(words[start : start + _BATCH])
+            guesses = self._at_once(queries) if one_ranker else self._ending_first(queries)
+            yield from ((word, guesses[n]) for n, word in enumerate(queries["given"]))
+
+    def _ranked(self, queries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
+        ranked = (
+            self.rankers[depth].rank(queries) if depth in self.rankers else self.prior.rank(queries)
+        )
+        likely = (pl.col("rank") < MOST_ANALYSES) & (pl.col("confidence") >= LEAST_ALTERNATIVE)
+        ranked = ranked.filter(likely | (pl.col("rank") == 0))
+        return ranked.select("id", "segments", "canonical", "roles", "functions", "confidence")
+
+    def _morphs(
+        self, segments: str, canonical: str, roles: str | None, functions: str
+    ) -> Sequence[Morph]:
+        if roles is not None and len(self.roles.table) < paths.FEW:  # The rules know better.
+            return frames.unpack_morphs(segments, canonical, roles, functions)
+        return self.roles.assign(*paths.unfuse(segments, canonical))
+
+    def _at_once(self, queries: pl.DataFrame) -> dict[int, list[Guess]]:
+        found: dict[int, list[tuple[Sequence[Morph], float]]] = defaultdict(list)
+        for number, *path, confidence in self._ranked(queries, Depth.FULL).iter_rows():
+            found[number].append((self._morphs(*path), confidence))
+        return {n: with_ending_confidence(ways, self.prior.given_pack) for n, ways in found.items()}
+
+    def _ending_first(self, queries: pl.DataFrame) -> dict[int, list[Guess]]:
+        ranked = self._ranked(queries, Depth.INFLECTION)
+        roots = ranked["canonical"].str.extract("^([^ ]+)")
+        inside = self._split_stems(roots.unique(maintain_order=True).to_list())
+        found: dict[int, list[Guess]] = defaultdict(list)
+        for (number, segments, canonical, *_, p), root in zip(
+            ranked.iter_rows(), roots, strict=True
+        ):
+            (stem, *surfaces), (_, *forms) = paths.unfuse(segments, canonical)
+            endings = [
+                self.prior.ending(form)._replace(surface=s)
+                for s, form in zip(surfaces, forms, strict=True)
+            ]
+            root = root.partition(paths.FUSED)[0]
+            for morphs, sure in grafted(stem, root, *inside.get(root, ((), 0.0))):
+                found[number].append(Guess([*morphs, *endings], p * sure, p, root))
+        # The first keeps its place, so that the best ending is also the best at depth `inflection`.
+        return {
+            n: [g[0], *sorted(g[1:], key=lambda guess: -guess.confidence)] for n, g in found.items()
+        }
+
+    def _split_stems(self, roots: list[str]) -> dict[str, tuple[Sequence[Morph], float]]:
+        """Each stem's likeliest split into two or more morphs, and its probability."""
+        if Depth.FULL not in self.rankers:
+            return {root: self.prior.splitter.split(root) for root in roots}
+        splits = self._ranked(paths.queries(roots), Depth.FULL).filter(
+            pl.col("segments").str.contains(" ")
+        )
+        return {
+            roots[number]: ([_derived(m) for m in self._morphs(*path)], confidence)
+            for number, *path, confidence in splits.unique("id", keep="first").iter_rows()
+        }
+
+
+def _derived(morph: Morph) -> Morph:
+    role = Role.SUFFIX if morph.role is Role.CLITIC else morph.role
+    return morph if role is Role.ROOT else morph._replace(role=role, function=Function.DERIVATIONAL)
+
+
+def with_ending_confidence(
+    ways: Sequence[tuple[Sequence[Morph], float]], pack: Pack
+) -> list[Guess]:
+    """At depth `inflection`, the ways that differ only inside the stem pool their probability."""
+    if len(ways) == 1:
+        return [Guess(*ways[0], ways[0][1])]
+    endings = [
+        [m.surface for m in morphs[stem_span(tuple(morphs), pack)[1] :]] for morphs, _ in ways
+    ]
+    return [
+        Guess(
+            morphs, p, sum(q for (_, q), other in zip(ways, endings, strict=True) if other == own)
+        )
+        for (morphs, p), own in zip(ways, endings, strict=True)
+    ]

@@ -108,9 +108,10 @@ def _link(row: Row, file: str, context: Context) -> tuple[str, Link]:
     # Some bases still carry the anchor of their Wiktionary link: to#Etymology_2.
     base, word = context.word(row.cells[0].partition("#")[0]), context.word(row.cells[1])
     if _is_derivation(row):
-        affix = (*forms([row.cells[4].strip("-")]),)
-        sides = (affix, ()) if row.cells[5] == "prefix" else ((), affix)
-        return word, Link(base, *sides, Function.DERIVATIONAL, row.cells[3], None, file, row.line)
+        affix: tuple[str, ...] = (*forms([row.cells[4].strip("-")]),)
+        before, after = (affix, ()) if row.cells[5] == "prefix" else ((), affix)
+        function = Function.DERIVATIONAL
+        return word, Link(base, before, after, function, row.cells[3], None, file, row.line)
     if word in _NOT_FORMS and row.cells[3] == "-" and word != base:
         raise SetAside("not a form of its lemma")
     pos, _, features = row.cells[2].replace("|", ";").partition(";")

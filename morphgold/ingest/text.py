@@ -97,13 +97,13 @@ def open_members(path: Path) -> Iterator[tuple[str, io.BufferedReader]]:
             archive = stack.enter_context(zipfile.ZipFile(file))
             for name in sorted(archive.namelist()):
                 if not name.endswith("/") and not re.search(r"(^|/)(\.|__MACOSX)", name):
-                    yield f"{path}/{name}", _buffered(archive.open(name))
+                    yield f"{path}/{name}", buffered(archive.open(name))
             return
         opener = next((o for m, o in _DECOMPRESSORS.items() if magic.startswith(m)), None)
-        yield str(path), _buffered(opener(file)) if opener else file
+        yield str(path), buffered(opener(file)) if opener else file
 
 
-def _buffered(stream: Any) -> io.BufferedReader:
+def buffered(stream: Any) -> io.BufferedReader:
     return io.BufferedReader(stream, 1 << 16)
 
 

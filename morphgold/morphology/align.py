@@ -15,10 +15,10 @@ _VANISHING = 0.5  # on top of the letters lost
 
 def aligned(word: str, morphs: Sequence[Morph]) -> tuple[Morph, ...]:
     """Canonical morphs with their surfaces filled in, or set to unknown if none can be found."""
-    surfaces = align(word, [m.form for m in morphs]) or [None] * len(morphs)
+    surfaces: Sequence[str | None] | None = align(word, [m.form for m in morphs])
     return tuple(
         Morph(surface, m.form, m.role, m.function)
-        for surface, m in zip(surfaces, morphs, strict=True)
+        for surface, m in zip(surfaces or [None] * len(morphs), morphs, strict=True)
     )
 
 

@@ -40,7 +40,7 @@ def at_inflection(analysis: Analysis, pack: Pack) -> Analysis | None:
         return analysis
     morphs = analysis.morphs
     if not morphs:
-        roots = (analysis.lemma,) if analysis.lemma else None
+        roots = (analysis.lemma,) if analysis.lemma else ()
         return replace(analysis, depth=Depth.INFLECTION, roots=roots) if roots else None
     start, end = stem_span(morphs, pack)
     inner = morphs[start:end]
@@ -52,8 +52,8 @@ def at_inflection(analysis: Analysis, pack: Pack) -> Analysis | None:
     morphs = (*morphs[:start], stem, *morphs[end:])
     if len(morphs) > 1 and surface == analysis.word:  # The ending is fused into the stem.
         morphs = tuple(m._replace(surface=None) for m in morphs)
-    roots = analysis.roots if len(inner) == 1 else ()
-    return replace(analysis, morphs=morphs, depth=Depth.INFLECTION, roots=roots)
+    kept = analysis.roots if len(inner) == 1 else ()
+    return replace(analysis, morphs=morphs, depth=Depth.INFLECTION, roots=kept)
 
 
 def stem_span(morphs: tuple[Morph, ...], pack: Pack) -> tuple[int, int]:
@@ -73,8 +73,7 @@ def _is_ending(morph: Morph, last: bool, pack: Pack) -> bool:
         return False
     if not pack.endings:
         return last
-    # English -er is both. Where a source does not say which, it counts as derivation.
-    return morph.form in pack.endings and morph.form not in pack.suffix_set
+    return morph.form in pack.endings and morph.form not in pack.usually_derivational.split()
 
 
 def refines(full: Analysis, shallow: Analysis, pack: Pack) -> bool:

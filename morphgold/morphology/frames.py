@@ -5,7 +5,7 @@ take one letter a morph.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import polars as pl
@@ -25,6 +25,8 @@ COLUMNS = (
     "features",
 )
 SCHEMA = dict.fromkeys(COLUMNS, pl.String)
+# Two rows of one word say the same if this is the same.
+IDENTITY = pl.concat_str(pl.col("segments", "canonical", "root").fill_null(""), separator="=")
 
 Row = tuple[str | None, ...]
 
@@ -32,16 +34,38 @@ _ROLES = {role[0]: role for role in Role}
 _FUNCTIONS = {function[0]: function for function in Function}
 
 
-def to_row(analysis: Analysis) -> Row:
-    surfaces, canonical, roles, functions = (
-        zip(*analysis.morphs, strict=True) if analysis.morphs else ((None,), (None,), (), ())
-    )
+def pack_morphs(morphs: Sequence[Morph]) -> Row:
+    """The columns `segments, canonical, roles, functions`."""
+    if not morphs:
+        return None, None, "", ""
+    surfaces, canonical, roles, functions = zip(*morphs, strict=True)
     return (
-        analysis.word,
-        None if surfaces[0] is None else " ".join(surfaces),  # type: ignore[arg-type]
-        None if canonical[0] is None else " ".join(canonical),  # type: ignore[arg-type]
+        None if surfaces[0] is None else " ".join(surfaces),
+        None if canonical[0] is None else " ".join(canonical),
         _letters(roles),
         _letters(functions),
+    )
+
+
+def unpack_morphs(
+    segments: str | None, canonical: str | None, roles: str, functions: str
+) -> tuple[Morph, ...]:
+    unknown = [None] * len(roles)
+    return tuple(
+        map(
+            Morph,
+            unknown if segments is None else segments.split(" "),
+            unknown if canonical is None else canonical.split(" "),
+            map(_ROLES.__getitem__, roles),
+            map(_FUNCTIONS.__getitem__, functions),
+        )
+    )
+
+
+def to_row(analysis: Analysis) -> Row:
+    return (
+        analysis.word,
+        *pack_morphs(analysis.morphs),
         analysis.depth.value,
         " ".join(analysis.roots) or None,
         analysis.lemma,
@@ -60,18 +84,9 @@ def to_frame(analyses: Iterable[Analysis]) -> pl.DataFrame:
 
 
 def analyses(frame: pl.DataFrame) -> Iterator[Analysis]:
-    for word, segments, canonical, roles, functions, depth, root, *rest in frame.select(
-        COLUMNS
-    ).iter_rows():
-        unknown = [None] * len(roles)
-        morphs = map(
-            Morph,
-            unknown if segments is None else segments.split(" "),
-            unknown if canonical is None else canonical.split(" "),
-            map(_ROLES.__getitem__, roles),
-            map(_FUNCTIONS.__getitem__, functions),
-        )
-        yield Analysis(word, tuple(morphs), Depth(depth), tuple((root or "").split()), *rest)
+    for row in frame.select(COLUMNS).iter_rows():
+        roots = tuple((row[6] or "").split())
+        yield Analysis(row[0], unpack_morphs(*row[1:5]), Depth(row[5]), roots, *row[7:])
 
 
 def replace_analyses(frame: pl.DataFrame, new: Iterable[Analysis | None]) -> pl.DataFrame:

@@ -121,6 +121,7 @@ def resolve(
     if depth is Depth.FULL:
         entries = _refined(entries, ranked, pack)
     elif depth is Depth.INFLECTION:
+        entries = entries.with_columns(confidence=pl.coalesce("ending_confidence", "confidence"))
         entries = to_inflection(entries, pack)
     entries = entries.select(ENTRY).join(status, on="word", how="left").sort("word")
     return entries.with_columns(pl.col("status").fill_null(Status.VALID.value))
@@ -131,7 +132,6 @@ def to_inflection(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
     # Most entries are a root and its endings already, and need no look at their morphs.
     plain = pl.col("roles").str.contains("^r[sc]*$") & pl.col("functions").str.contains("^ui*$")
     ready = (pl.col("depth") == Depth.INFLECTION.value) | plain
-    entries = entries.with_columns(confidence=pl.coalesce("ending_confidence", "confidence"))
     deep = entries.filter(~ready)
     return pl.concat(
         [

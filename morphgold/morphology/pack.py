@@ -91,6 +91,8 @@ class Pack(_Section):
     prefixes: Text = ""
     suffixes: Text = ""
     """Derivational suffixes. The inflectional ones are in the paradigms."""
+    usually_derivational: Text = ""
+    """Endings that count as derivation where a source does not say which they are."""
     clitics: Text = ""
     sets: dict[str, Text] = {}
     paradigms: tuple[Paradigm, ...] = ()

@@ -65,7 +65,9 @@ def _predict(project: Project, lang: str, pack: Pack, words: list[str]) -> pl.Da
         project.require(lang)
     log.warning("%s has no model yet, so rules answer; `morphgold decompose` trains one", lang)
     counts = project.store.corpora.word_counts(lang)
-    return Segmenter.train(pack, counts, frames.to_frame([])).predict(words)
+    return Segmenter.train(pack, counts, frames.to_frame([]).with_columns(tier=pl.lit(""))).predict(
+        words
+    )
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,9 @@ _STEP = dict.fromkeys(("lang", "kind", "name", "state", "reason"), pl.String)
 
 def _ingestions(project: Project) -> list[Ingestion]:
     settings = project.settings
-    entries = sorted([*settings.corpora, *settings.lexicons], key=lambda entry: entry.lang)
-    return [Ingestion(project, entry) for entry in entries]
+    corpora = [Ingestion(project, entry) for entry in settings.corpora]
+    lexicons = [Ingestion(project, entry) for entry in settings.lexicons]
+    return sorted(corpora + lexicons, key=lambda ingestion: ingestion.lang)
 
 
 def _targets(project: Project) -> list[Target[Any]]:

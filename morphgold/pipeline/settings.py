@@ -49,23 +49,36 @@ class Section(BaseModel):
             raise MorphgoldError(explain(error)) from error
 
 
+class SegmenterSettings(Section):
+    model: Literal["default", "seq2seq", "combined"] = "default"
+    checkpoint: str | None = None
+    steps: int = Field(default=6000, gt=0)
+
+    @model_validator(mode="after")
+    def _checkpoint_is_used(self) -> Self:
+        if self.checkpoint and self.model == "default":
+            raise ValueError("a checkpoint is for the model seq2seq or combined")
+        return self
+
+
 class LanguageSettings(Section):
-    max_words: int | None = Field(None, gt=0)
-    min_count: int = Field(1, ge=0)
+    max_words: int | None = Field(default=None, gt=0)
+    min_count: int = Field(default=1, ge=0)
     pack: str | None = None
     decompose: bool = True
+    segmenter: SegmenterSettings | None = None
 
 
 class SourceSettings(Section):
     lang: Lang
     sources: Locators
-    name: str | None = Field(None, min_length=1, max_length=100)
+    name: str | None = Field(default=None, min_length=1, max_length=100)
     license: str | None = None
     redistribute: bool = True
 
 
 class CorpusSettings(SourceSettings):
-    limit: ByteSize | None = Field(None, gt=0)
+    limit: ByteSize | None = Field(default=None, gt=0)
     column: str | None = None
 
 
@@ -73,7 +86,7 @@ class LexiconSettings(SourceSettings):
     format: str | None = None
     depth: Depth | None = None
     held_out: bool = False
-    priority: int = Field(0, ge=-1000, le=1000)
+    priority: int = Field(default=0, ge=-1000, le=1000)
     screen: bool | None = None
 
 
@@ -83,14 +96,14 @@ class ArtifactSettings(Section):
 
 
 class ModelSettings(ArtifactSettings):
-    pass
+    segmenter: SegmenterSettings = SegmenterSettings()
 
 
 class ExportSettings(ArtifactSettings):
     format: Literal["tsv", "vocabulary", "sigmorphon", "morphtable", "boundaries"]
     depth: Depth | None = None
     min_tier: Tier = Tier.PREDICTED
-    min_count: int = Field(0, ge=0)
+    min_count: int = Field(default=0, ge=0)
 
 
 class TokenizerSettings(ArtifactSettings):
@@ -98,10 +111,10 @@ class TokenizerSettings(ArtifactSettings):
     vocab_size: int = Field(gt=0, le=2_000_000)
     depth: Depth = Depth.FULL
     min_tier: Tier = Tier.PREDICTED
-    min_confidence: float | None = Field(None, ge=0, le=1)
-    gamma: float = Field(4.0, ge=0, le=100)
+    min_confidence: float | None = Field(default=None, ge=0, le=1)
+    gamma: float = Field(default=4.0, ge=0, le=100)
     schedule: Literal["linear", "exponential"] = "linear"
-    min_count: int = Field(5, ge=0)
+    min_count: int = Field(default=5, ge=0)
 
 
 class Settings(Section):

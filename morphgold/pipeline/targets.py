@@ -12,7 +12,12 @@ from morphgold.morphology.analysis import Depth
 from morphgold.morphology.pack import Pack
 from morphgold.pipeline.building import Inputs, Target
 from morphgold.pipeline.project import Language, Project
-from morphgold.pipeline.settings import ExportSettings, ModelSettings, TokenizerSettings
+from morphgold.pipeline.settings import (
+    ExportSettings,
+    ModelSettings,
+    SegmenterSettings,
+    TokenizerSettings,
+)
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +32,15 @@ class ModelTarget(Target[ModelSettings]):
     reads_predictions = False
 
     @classmethod
-    def of(cls, project: Project, lang: str) -> "ModelTarget":
-        return cls(project, ModelSettings.of(lang=lang, output=f"models/{lang}.segmenter.zip"))
+    def of(
+        cls, project: Project, lang: str, segmenter: SegmenterSettings | None = None
+    ) -> "ModelTarget":
+        """The kind of model is the one given, else that of the settings, else the last one built."""
+        output = f"models/{lang}.segmenter.zip"
+        record = project.store.artifacts.all().get(output)
+        last = record.settings.get("segmenter") if record else None
+        chosen = segmenter or project.settings.language(lang).segmenter or last
+        return cls(project, ModelSettings.of(lang=lang, output=output, segmenter=chosen))
 
     def read(self, language: Language) -> Inputs:
         # An entry of depth `inflection` needs a prediction for the inside of its stem.
@@ -37,15 +49,17 @@ class ModelTarget(Target[ModelSettings]):
         return {
             "language pack": language.pack.model_dump(),
             "corpus": language.counts,
-            "gold": language.labels.select(*frames.COLUMNS[:8], "tier"),
+            "gold": language.labels.select(*frames.COLUMNS, "tier"),
             "vocabulary": words.unique().sort("word"),
         }
 
     def make(self, inputs: Inputs) -> tuple[list[str], Callable[[], None]]:
+        from morphgold.decompose.learning import Recipe
         from morphgold.decompose.segmenter import Segmenter
 
         pack = Pack.model_validate(inputs["language pack"])
-        model = Segmenter.train(pack, inputs["corpus"], inputs["gold"])
+        recipe = Recipe(**self.settings.segmenter.model_dump())
+        model = Segmenter.train(pack, inputs["corpus"], inputs["gold"], recipe)
         predictions = model.predict(inputs["vocabulary"]["word"].to_list())
         model.save(self.path)
 

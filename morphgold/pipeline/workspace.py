@@ -12,13 +12,14 @@ import polars as pl
 
 from morphgold.db.store import Store
 from morphgold.errors import InputError, MorphgoldError, choose
+from morphgold.evaluate.segmenter import Report
 from morphgold.files import atomic_file
 from morphgold.ingest.corpus import is_remote
 from morphgold.ingest.storing import current_user
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
 from morphgold.morphology.pack import Pack
-from morphgold.pipeline import correcting, ingesting, lookup, running
+from morphgold.pipeline import correcting, ingesting, lookup, running, scoring
 from morphgold.pipeline.project import AnyPath, Project
 from morphgold.pipeline.settings import (
     FILE_NAME,
@@ -26,6 +27,7 @@ from morphgold.pipeline.settings import (
     CorpusSettings,
     ExportSettings,
     LexiconSettings,
+    SegmenterSettings,
     TokenizerSettings,
     read_settings,
 )
@@ -149,14 +151,31 @@ class Workspace:
         """Drop a corpus's counts, or retract a lexicon's analyses."""
         ingesting.remove(self._project, lang, name)
 
-    def decompose(self, lang: str) -> pl.DataFrame:
-        """Train the segmenter if it is stale. Returns its ranked analyses of the gold set."""
+    def decompose(
+        self,
+        lang: str,
+        *,
+        model: str | None = None,
+        checkpoint: str | None = None,
+        steps: int | None = None,
+    ) -> pl.DataFrame:
+        """Train the segmenter if it is stale. Returns its ranked analyses of the gold set.
+
+        `model` is `default`, `seq2seq` or `combined`. Without it, the kind stays as it is.
+        """
         self._project.require(lang)
-        model = ModelTarget.of(self._project, lang)
-        if model.why_stale(remember=True):
-            model.build()
+        chosen = None
+        if model or checkpoint or steps:
+            if checkpoint and Path(checkpoint).is_dir():
+                checkpoint = str(Path(checkpoint).resolve())
+            chosen = SegmenterSettings.of(
+                model=model or "seq2seq", checkpoint=checkpoint, steps=steps
+            )
+        target = ModelTarget.of(self._project, lang, chosen)
+        if target.why_stale(remember=True):
+            target.build()
         else:
-            log.info("%s is up to date", model.name)
+            log.info("%s is up to date", target.name)
         predictions = self._project.store.predictions.of(lang, alternatives=True)
         return _public(predictions.drop("ending_confidence"))
 
@@ -259,6 +278,33 @@ class Workspace:
         target = TokenizerTarget(project, settings)
         target.build(track=track)
         return target.path
+
+    def evaluate_segmenter(
+        self,
+        lang: str,
+        *,
+        gold: Paths = (),
+        predictions: AnyPath | None = None,
+        model: AnyPath | None = None,
+        depth: str | None = None,
+    ) -> Report:
+        """Score a model, by default the workspace's, or a file of predictions.
+
+        The gold is the given files, or else the held-out sources.
+        """
+        return scoring.evaluate_segmenter(
+            self._project,
+            lang,
+            [Path(file) for file in _listed(gold)],
+            Path(predictions) if predictions else None,
+            Path(model) if model else None,
+            _member(Depth, depth) if depth else None,
+        )
+
+    def disputes(self, lang: str, *, limit: int | None = None) -> pl.DataFrame:
+        """The gold entries that a model which had not seen them most firmly contradicts."""
+        found = scoring.disputes(self._project, lang)
+        return found if limit is None else found.head(limit)
 
     def forget(self, output: AnyPath) -> None:
         """Stop keeping a command's output up to date. Its files stay."""

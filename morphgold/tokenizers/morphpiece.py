@@ -99,7 +99,7 @@ class MorphPiece:
         morphs = sorted({piece for pieces in table.values() for piece in pieces.split(" ")})
         self._first_marker = bpe.vocab_size
         self._first_morph = self._first_marker + len(MARKERS)
-        self.tokens = [*map(bpe.backend.id_to_token, range(bpe.vocab_size)), *MARKERS, *morphs]
+        self.tokens = [*bpe.tokens, *MARKERS, *morphs]
         self._morph_ids = {piece: n for n, piece in enumerate(morphs, self._first_morph)}
         self._morphs = {n: from_piece(piece) for piece, n in self._morph_ids.items()}
         self._words = {pieces: word for word, pieces in table.items()}

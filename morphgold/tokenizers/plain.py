@@ -136,6 +136,8 @@ class PlainTokenizer:
         self.kind = kind
         self.specification = specification
         self.backend = tokenizers.Tokenizer.from_str(json.dumps(specification))
+        vocabulary: dict[str, int] = self.backend.get_vocab()
+        self.tokens = sorted(vocabulary, key=vocabulary.__getitem__)
 
     @classmethod
     def load(cls, folder: Path, kind: str, name: str = "tokenizer.json") -> "PlainTokenizer":
@@ -150,7 +152,7 @@ class PlainTokenizer:
 
     @property
     def vocab_size(self) -> int:
-        return int(self.backend.get_vocab_size())
+        return len(self.tokens)
 
     def encode(self, text: str) -> list[int]:
         return self.encode_batch([text])[0]
@@ -163,7 +165,7 @@ class PlainTokenizer:
         return str(self.backend.decode(check_ids(ids, self.vocab_size), skip_special_tokens=False))
 
     def pieces(self, text: str) -> list[str]:
-        return [self.backend.id_to_token(number) for number in self.encode(text)]
+        return [self.tokens[number] for number in self.encode(text)]
 
     def save(self, folder: Path) -> list[str]:
         files = {

@@ -37,7 +37,7 @@ class MorphPieceTokenizer(PythonBackend):
             "split_special_tokens": True,
             "special_tokens_pattern": "none",
         }
-        super().__init__(**(defaults | options))
+        super().__init__(**(defaults | options))  # type: ignore[no-untyped-call]
 
     @property
     def vocab_size(self) -> int:

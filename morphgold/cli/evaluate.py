@@ -1,0 +1,57 @@
+"""`morphgold evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from morphgold.cli.app import Json, Lang, app, group, opened
+from morphgold.cli.printing import print_frame, print_json
+from morphgold.morphology.analysis import Depth
+
+evaluate = group("Score models, and find mistakes in the gold.")
+app.add_typer(evaluate, name="evaluate")
+
+
+@evaluate.command()
+def segmenter(
+    context: typer.Context,
+    lang: Lang,
+    gold: Annotated[
+        list[Path] | None,
+        typer.Option(help="A lexicon to score against. By default, the held-out sources."),
+    ] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(help="Score this file, in any lexicon format, and no model.")
+    ] = None,
+    model: Annotated[Path | None, typer.Option(help="Score this model file.")] = None,
+    depth: Annotated[Depth | None, typer.Option(help="By default, that of the gold.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Score the segmenter, another model or a file of predictions."""
+    report = opened(context).evaluate_segmenter(
+        lang, gold=gold or (), predictions=predictions, model=model, depth=depth
+    )
+    if as_json:
+        print_json(vars(report))
+        return
+    print_frame(report.scores)
+    if report.learned:
+        print(f"{report.learned:,} words were left out, because the model had learned from them.")
+    if report.missing:
+        print(f"{report.missing:,} words had no prediction, and count as left whole.")
+    if not report.errors.is_empty():
+        print()
+        print_frame(report.errors)
+    print(f"\n{report.signature}")
+
+
+@evaluate.command()
+def disputes(
+    context: typer.Context,
+    lang: Lang,
+    limit: Annotated[int, typer.Option(min=1, help="How many to list.")] = 50,
+    as_json: Json = False,
+) -> None:
+    """List the gold entries that a cross-validated model most firmly disputes."""
+    print_frame(opened(context).disputes(lang, limit=limit), as_json)

@@ -1,0 +1,198 @@
+"""The first stage of the learned segmenter: a CRF that proposes a few paths for each word."""
+
+import os
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from morphgold import progress
+from morphgold.decompose import crf, lattice
+from morphgold.decompose.hashing import Floats, Ints, Strings, Table, edge_hashes, hashes, salted
+from morphgold.decompose.paths import FOLDS, pieces, size
+from morphgold.decompose.unsupervised import Unsupervised
+from morphgold.morphology.analysis import Depth
+
+_PATHS = 10
+_MARGIN = 7.0
+_RATES = {Depth.INFLECTION: 0.05, Depth.FULL: 0.1}
+_DAMPING = 0.3
+_UPDATES = 90_000
+_MOST_REWRITES = 3000
+_AFFORDABLE = 20_000_000  # labels × rewrites
+_MOST_CORPUS_WORDS = 500_000
+_THREADS = min(FOLDS, os.cpu_count() or 1)
+
+
+def _hashed(kind: int, texts: pl.Series) -> Ints:
+    return salted(kind, hashes(texts.to_list()))
+
+
+def _words(queries: pl.DataFrame) -> crf.Words:
+    columns = (queries[name].to_numpy().copy() for name in ("capital", "fold"))
+    return crf.Words(*Strings.of(queries["word"].to_list()), *columns)
+
+
+class Tagger:
+    """Everything but the weights is derived from the labels and the corpus."""
+
+    def __init__(self, labels: pl.DataFrame, prior: Unsupervised, depth: Depth) -> None:
+        self.weights: Floats = np.zeros(1 << lattice.BITS, np.float32)
+        self._rate = _RATES[depth]
+        morphs = pieces(labels.filter(~pl.col("open")))
+        self._rewrites = _rewrites(morphs)
+        sisters = _sisters(morphs, prior)
+        rules = self._rewrites
+        self._known = lattice.Knowledge(
+            _corpus_table(prior.table.head(_MOST_CORPUS_WORDS)),
+            _label_table(labels, morphs),
+            lattice.Rewrites(
+                *(rules[name].to_numpy().copy() for name in ("key", "strip", "replaces")),
+                hashes(rules["added"].to_list()),
+                rules.select(size("added")).to_series().to_numpy().copy(),
+                _identities(rules),
+            ),
+            hashes(sisters),
+            np.array([len(sister) for sister in sisters], np.int64),
+            stem_only=depth is Depth.INFLECTION,
+            crowded=depth is Depth.FULL and len(labels) * len(rules) > _AFFORDABLE,
+        )
+
+    def train(self, labels: pl.DataFrame) -> pl.DataFrame:
+        """Train once without each fold, and keep the mean. Returns the held-out proposals."""
+        words, constraints = _words(labels), _constraints(labels)
+
+        weights = np.zeros((len(self.weights), FOLDS), np.float32)
+        squares, random = np.full_like(weights, _DAMPING), np.random.default_rng(0)
+        epochs = min(8, max(3, _UPDATES // len(labels)))
+        for _ in progress.track(range(epochs), "Training the tagger"):
+            order = random.permutation(len(labels))
+            crf.learn(weights, squares, order, words, constraints, self._known, self._rate)
+        self.weights = weights.mean(axis=1)
+
+        def held_out(model: int) -> crf.Doubles:
+            chosen = np.flatnonzero(words.fold == model + 1)
+            return self._propose(weights[:, model].copy(), words, chosen)
+
+        with ThreadPoolExecutor(_THREADS) as pool:
+            return self._paths(labels, list(pool.map(held_out, range(FOLDS))))
+
+    def propose(self, queries: pl.DataFrame) -> pl.DataFrame:
+        """`id, segments, canonical, tagger`, the last being a log probability."""
+        parts = np.array_split(np.arange(len(queries)), _THREADS)
+        with ThreadPoolExecutor(_THREADS) as pool:
+            rows = list(pool.map(partial(self._propose, self.weights, _words(queries)), parts))
+        return self._paths(queries, rows)
+
+    def _propose(self, weights: Floats, words: crf.Words, chosen: Ints) -> crf.Doubles:
+        return crf.propose(weights, chosen, words, self._known, _PATHS, _MARGIN)
+
+    def _paths(self, queries: pl.DataFrame, rows: list[crf.Doubles]) -> pl.DataFrame:
+        names = ["row", "path", "tagger", "start", "end", "rewrite"]
+        morphs = pl.DataFrame(np.concatenate(rows), names, orient="row")
+        morphs = morphs.with_columns(pl.exclude("tagger").cast(pl.Int64)).sort(
+            "row", "path", "start"
+        )
+        word, rule = queries["word"].gather(morphs["row"]), self._rewrites[morphs["rewrite"]]
+        length = pl.col("end") - pl.col("start")
+        morphs = morphs.with_columns(
+            id=queries["id"].gather(morphs["row"]),
+            segments=pl.lit(word).str.slice("start", length),
+            canonical=pl.lit(word).str.slice("start", length - rule["strip"]) + rule["added"],
+        )
+        paths = morphs.group_by("id", "path", maintain_order=True).agg(
+            "segments", "canonical", pl.col("tagger").first()
+        )
+        paths = paths.with_columns(pl.col("segments", "canonical").list.join(" ")).drop("path")
+        return paths.unique(["id", "segments", "canonical"], keep="first", maintain_order=True)
+
+
+def _identities(morphs: pl.DataFrame) -> Ints:
+    """The same for a rewrite whatever letter it follows."""
+    return _hashed(0, morphs["dropped"] + " " + morphs["added"])
+
+
+def _rewrites(morphs: pl.DataFrame) -> pl.DataFrame:
+    """The rewrites that the labels show, each after the letters that it was seen to follow."""
+    changed = morphs.filter(
+        pl.col("surface") != pl.col("form"),
+        size("dropped") <= lattice.MAX_REWRITTEN,
+        size("added") <= 30,
+    )
+    rules = changed.group_by(
+        "dropped",
+        "added",
+        tail=pl.col("surface").str.tail(size("dropped") + 1),
+        replaces=(pl.col("dropped") == pl.col("surface")).cast(pl.Int64),
+    ).len()
+    if len(rules) > _MOST_REWRITES // 2:  # Then those that were seen once cost more than they give.
+        rules = rules.filter(pl.col("len") > 1)
+    rules = rules.sort("len", "tail", "added", "replaces", descending=True).head(_MOST_REWRITES)
+    rules = rules.with_columns(key=hashes(rules["tail"].to_list()), strip=size("dropped"))
+    rules = rules.select("key", "strip", "replaces", "dropped", "added").sort(pl.all())
+    return pl.concat([pl.DataFrame([(0, 0, 0, "", "")], rules.schema, orient="row"), rules])
+
+
+def _sisters(morphs: pl.DataFrame, prior: Unsupervised) -> list[str]:
+    """The endings that stems most often take in the labels, then those of the pack."""
+    stems = morphs.filter(pl.col("first") | (size("after") < 4))
+    seen = Counter([*(stems["dropped"] + stems["after"]), *stems["added"], ""])
+    common = [ending for ending, count in seen.most_common(lattice.MAX_SISTERS) if count > 2]
+    listed = Counter(slot.text for p in prior.pack.paradigms for slot in prior.pack.slots(p))
+    ranked = sorted(listed, key=lambda ending: (len(ending), ending))
+    return list(dict.fromkeys([*common, *ranked]))[: lattice.MAX_SISTERS]
+
+
+def _corpus_table(counts: pl.DataFrame) -> Table:
+    beginnings, ends = edge_hashes(Strings.of(counts["word"].to_list()))
+    keys = (salted(lattice.BEGINNING, beginnings), salted(lattice.END, ends))
+    amounts = np.concatenate((counts["count"].to_numpy(), np.ones(2 * len(ends)))).astype(
+        np.float32
+    )
+    return Table.of(np.concatenate((_hashed(lattice.WORD, counts["word"]), *keys)), amounts)
+
+
+def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame) -> Table:
+    inner = morphs.filter(~pl.col("last"))
+    rooted = labels.drop_nulls("root")
+    bare = rooted.filter(pl.col("segments").is_null())
+    # What a run of two or more morphs spells: from the start of the word, and up to its end.
+    later = morphs.filter(~pl.col("first"))
+    opening = later.select(pl.col("word").str.head(pl.col("start")) + pl.col("form")).to_series()
+    closing = inner.select(pl.col("word").str.slice(pl.col("start"))).to_series()
+    following = Strings.of([after[:1] or "\0" for after in morphs["after"]]).chars
+    split = labels.filter(pl.col("segments").is_not_null(), ~pl.col("open"))
+    beginnings, ends = edge_hashes(Strings.of(split["word"].to_list()))
+    by_char = np.repeat(split["fold"].to_numpy(), split["word"].str.len_chars().to_numpy())
+    counted = [
+        (_hashed(lattice.MORPH, morphs["form"]), morphs["fold"]),
+        (_hashed(lattice.MORPH, bare["root"]), bare["fold"]),
+        (_hashed(lattice.FIRST, rooted["root"]), rooted["fold"]),
+        (_hashed(lattice.SPLIT, opening), later["fold"]),
+        (_hashed(lattice.SPLIT, closing), inner["fold"]),
+        (_hashed(lattice.CUT_AFTER, inner["before"]), inner["fold"]),
+        (_hashed(lattice.CUT_BEFORE, inner["after"]), inner["fold"]),
+        (salted(lattice.CONTEXT, _identities(morphs) + following), morphs["fold"]),
+        (salted(lattice.BEGINNING, beginnings), by_char),
+        (salted(lattice.END, ends), by_char),
+    ]
+    keys = np.concatenate([keys for keys, _ in counted])
+    folds = np.concatenate([np.asarray(folds) for _, folds in counted])
+    return Table.of(keys, np.ones(len(keys), np.float32), folds, FOLDS + 1)
+
+
+def _constraints(labels: pl.DataFrame) -> crf.Constraints:
+    cuts: list[int] = []
+    forms: list[str] = []
+    columns = labels.select("word", "segments", "canonical", "root", "open")
+    for word, segments, canonical, root, is_open in columns.iter_rows():
+        surfaces = (segments or word).split(" ")
+        known = canonical.split(" ") if canonical else [root or "", *[""] * (len(surfaces) - 1)]
+        for i, (surface, form) in enumerate(zip(surfaces, known, strict=True)):
+            inside = crf.UNKNOWN if segments is None or (is_open and i == 0) else crf.NO_CUT
+            cuts += [crf.CUT, *[inside] * (len(surface) - 1)]
+            forms += ["" if is_open and i == 0 else form, *[""] * (len(surface) - 1)]
+    weights = labels["weight"].to_numpy().astype(np.float32)
+    return crf.Constraints(np.array(cuts, np.int64), hashes(forms), weights)
