@@ -171,7 +171,7 @@ class Features:
         ).cast(pl.Float32)
 
     def matrix(self, candidates: pl.DataFrame) -> NDArray[np.float32]:
-        """A row for each of `id, word, capital, fold, segments, canonical` and the stages' scores."""
+        """A row of features for each candidate path."""
         morphs = _morphs(candidates.with_columns(canonical="plain"))
         root = candidates["canonical"].str.extract("^([^ ]+)")
         values = self._of_morphs(morphs)

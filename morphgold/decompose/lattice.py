@@ -29,7 +29,7 @@ _LONGEST_INNER = 20
 
 # The kinds of string that the tables count.
 WORD, BEGINNING, END = 1, 2, 3
-MORPH, FIRST, SPLIT, CUT_AFTER, CUT_BEFORE, CONTEXT = 4, 5, 6, 7, 8, 9
+MORPH, FIRST, SPLIT, CUT_AFTER, CUT_BEFORE, CONTEXT, REWRITE = 4, 5, 6, 7, 8, 9, 10
 
 
 class Rewrites(NamedTuple):
@@ -128,7 +128,7 @@ def build(lattice: Lattice, chars: Ints, capital: int, fold: int, known: Knowled
             _describe_cut(lattice, prefixes, cut, capital, fold, sisters[cut], known)
 
     edges = 0
-    usable, usual = np.zeros(len(rules.key), np.int64), np.zeros(len(rules.key))
+    usable, usual = np.zeros(len(rules.key) + 1, np.int64), np.zeros(len(rules.key) + 1)
     for end in range(1, length + 1):
         count = 1
         for tail in range(1, min(end, MAX_REWRITTEN + 1) + 1):
@@ -136,7 +136,8 @@ def build(lattice: Lattice, chars: Ints, capital: int, fold: int, known: Knowled
             rule = 1 + np.searchsorted(rules.key[1:], key)
             while rule < len(rules.key) and rules.key[rule] == key:
                 usable[count] = rule
-                count, rule = count + 1, rule + 1
+                count += _count(known.labels, REWRITE, key + rules.identity[rule], fold) > 0.5
+                rule += 1
         following = chars[end] if end < length else 0
         for k in range(count):
             usual[k] = _count(known.labels, CONTEXT, rules.identity[usable[k]] + following, fold)
@@ -164,7 +165,7 @@ def build(lattice: Lattice, chars: Ints, capital: int, fold: int, known: Knowled
 
 @leaf
 def _plausible(form: int, start: int, kept: int, usual: float, fold: int, known: Knowledge) -> bool:
-    """Whether a rewritten edge is worth having. `usual` counts the rewrite before the next letter."""
+    """Whether a rewritten edge is worth having. `usual` counts the rewrite in this context."""
     if start == 0 and usual > (30 if known.crowded else 1.5):
         return True
     if known.crowded and usual < 0.5 and start:

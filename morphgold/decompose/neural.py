@@ -88,7 +88,7 @@ class NeuralRanker:
     def _likelihood(
         self, own: pl.DataFrame, others: pl.DataFrame, share: float, held: pl.DataFrame
     ) -> float:
-        ranked = self._mixed(own, others, share).join(held.select("id", "root", "open"), on="id")
+        ranked = self._mixed(own, others, share)
         right = ranked.with_columns(pl.col("confidence") * agrees(ranked, held))
         return float(
             np.log(

@@ -4,7 +4,7 @@ A frame of paths has `word`, `segments` and `canonical`, with spaces between the
 """
 
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 from rapidfuzz.distance import Prefix
@@ -17,7 +17,7 @@ FUSED = "\x1f"
 """Joins the canonical forms that share one segment, as anger and y do in angr|ifi|ed."""
 
 FEW = 100
-"""With fewer labels than this the rules stay in charge: the first labels are seldom typical."""
+"""Fewer labels than this train no trees and no second ranker."""
 
 FOLDS = 5
 LLM_WEIGHT = 0.3
@@ -66,19 +66,18 @@ def answer(depth: Depth) -> str:
 
 
 def pooled(paths: pl.DataFrame, answer: str) -> pl.DataFrame:
-    """Paths that give the same `answer` pool their probability `p`, and the best stands for them."""
+    """Paths that give the same `answer` pool their probability `p`. The best stands for all."""
     paths = paths.with_columns(confidence=pl.col("p").sum().over("id", answer))
     paths = paths.sort("id", "confidence", "p", descending=[False, True, True], maintain_order=True)
     paths = paths.unique(["id", answer], keep="first", maintain_order=True)
     return paths.with_columns(rank=pl.int_range(pl.len()).over("id")).drop("p")
 
 
-def examples(entries: pl.DataFrame, depth: Depth, corpus: Collection[str] = ()) -> pl.DataFrame:
+def examples(entries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
     """Gold entries as training paths for a model of one depth. Null still means unknown.
 
     `root` is the canonical form of the first morph. `open` marks a label that says nothing about
-    the inside of that morph. `priority` says which to prefer if there are too many: those of
-    people, and those of corpus words.
+    the inside of that morph.
     """
     shallow = pl.col("depth") == Depth.INFLECTION.value
     root_only = shallow & pl.col("root").is_not_null() & pl.lit(depth is Depth.INFLECTION)
@@ -95,8 +94,7 @@ def examples(entries: pl.DataFrame, depth: Depth, corpus: Collection[str] = ()) 
         stated=pl.when(root_only).then(pl.col("root").str.to_lowercase()),
         open=shallow & pl.lit(depth is Depth.FULL),
         weight=pl.when(tier=Tier.LLM_VERIFIED.value).then(LLM_WEIGHT).otherwise(1.0),
-        priority=pl.when(BY_PEOPLE).then(1e6).otherwise(1.0)
-        * pl.Series([20.0 if word in corpus else 1.0 for word in frame["word"]], dtype=pl.Float64),
+        reviewed=BY_PEOPLE,
     )
     # By the word, so that a word keeps its fold as the gold grows.
     folds = pl.Series([1 + zlib.crc32(w.encode()) % FOLDS for w in frame["word"]], dtype=pl.Int64)

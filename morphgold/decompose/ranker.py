@@ -1,6 +1,5 @@
 """The learned segmenter at one depth: the tagger and the rules propose, and LightGBM ranks."""
 
-
 import lightgbm
 import numpy as np
 import polars as pl
@@ -21,8 +20,11 @@ from morphgold.morphology.analysis import Depth
 _MOST_TRAINED = 55_000
 _ROUNDS = (0, 10, 20, 40, 70, 100, 150, 200)
 _UNPROPOSED = -9.0
-# The weights of the tagger, the rules, a known root and a respelling, before any label.
-_TRUST = (0.0, 1.0, 1.0, -2.0)
+# Before any label, the weights of: the tagger, the rules, a known root, a respelling, and the
+# rules' probability, which unlike its log is not swayed by the few cases where they fail badly.
+_TRUST = (0.0, 1.0, 1.0, -2.0, 0.0)
+_BOUNDS = [(0.0, 2.0), (0.0, 2.0), (0.0, 3.0), (-8.0, 0.0), (0.0, 5.0)]
+_DOUBTFUL = 500  # With fewer labels, learning has to show that it helps.
 _PARTS = 3
 _PATH = ["id", "segments", "canonical"]
 
@@ -41,26 +43,46 @@ class Ranker:
 
     def train(self) -> pl.DataFrame:
         """Returns each label's candidates as ranked by models that had not seen it."""
-        sample = _sample(self.labels)
+        sample = _sample(self.labels, self._prior)
         candidates = self._candidates(sample, self._tagger.train(sample))
         candidates = candidates.with_columns(right=agrees(candidates, sample))
-        every = Groups(*(candidates[name].to_numpy() for name in ("id", "right", "weight")))
+        # Where no candidate has the right forms, those with the right split still teach.
+        split = agrees(candidates, sample, forms=False)
+        wanted = pl.when(pl.col("right").any().over("id")).then("right").otherwise(split)
+        every = Groups(*(c.to_numpy() for c in candidates.select("id", wanted, "weight")))
         # A word teaches the ranker only if it has a right candidate and a wrong one.
-        hits = every.total(candidates["right"].cast(pl.Float64).to_numpy())
+        hits = every.total(np.asarray(every.right, float))
         useful = (hits > 0) & (hits < every.total(np.ones(len(hits))))
-        stages, few = self._stages(candidates), len(sample) < FEW
+        stages = self._stages(candidates)
         if useful.any():
-            bounds = [(0, len(sample) / FEW), (1, 1), (1, 1)] if few else [(0, 2), (0, 2), (0, 3)]
-            self._mixture = fit_linear(
-                stages[useful], every.where(useful), _TRUST, [*bounds, (-8, 0)]
-            )
+            self._mixture = fit_linear(stages[useful], every.where(useful), _TRUST, _BOUNDS)
         scores = stages @ self._mixture
-        if not few:
+        if len(sample) >= FEW:
             scores = self._boost(candidates, scores, every, useful)
-            self._calibration = calibration.fit(
-                self._ranked(candidates, scores), sample, answer(self.depth)
-            )
+            ranked = self._ranked(candidates, scores)
+            self._calibration = calibration.fit(ranked, sample, answer(self.depth))
+        if len(sample) < _DOUBTFUL and not self._beats_rules(candidates, scores, stages @ _TRUST):
+            self._mixture, self._booster = np.array(_TRUST), None
+            self._calibration, scores = calibration.UNCHANGED, stages @ _TRUST
         return self._ranked(candidates, scores)
+
+    def _beats_rules(self, candidates: pl.DataFrame, learned: Doubles, rules: Doubles) -> bool:
+        """A sign test on held-out labels, which keeps a few labels from making things worse.
+
+        A few corrections do not count: they are the words where the rules failed, not a sample.
+        """
+        if not self._prior.given_pack.paradigms and not self._prior.counts:
+            return True
+        judges = self.labels if len(self.labels) >= FEW else self.labels.filter(~pl.col("reviewed"))
+        right = [
+            self._ranked(candidates, scores)
+            .filter(rank=0)
+            .join(judges, on="id", how="semi")
+            .sort("id")["right"]
+            for scores in (learned, rules)
+        ]
+        wins, losses = (right[0] & ~right[1]).sum(), (right[1] & ~right[0]).sum()
+        return bool(wins - losses > 2.5 * np.sqrt(wins + losses))
 
     def _boost(
         self, candidates: pl.DataFrame, start: Doubles, every: Groups, useful: NDArray[np.bool_]
@@ -102,9 +124,11 @@ class Ranker:
             return pl.col(column).exp().sum().over("id", "segments").log().clip(_UNPROPOSED)
 
         both = both.with_columns(tagger_split=by_split("tagger"), rules_split=by_split("rules"))
-        floor = pl.col("tagger").min().over("id").clip(None, _UNPROPOSED + 2) - 1
+        # The tagger may lack the rewrite that gives the rules' root, and still like their split.
+        unlisted = pl.col("tagger").min().over("id").clip(None, _UNPROPOSED + 2) - 1
+        similar = pl.col("tagger").max().over("id", "segments") - 1
         both = both.with_columns(
-            pl.col("tagger").fill_null(floor), pl.col("rules").fill_null(_UNPROPOSED)
+            pl.coalesce("tagger", similar, unlisted), pl.col("rules").fill_null(_UNPROPOSED)
         )
         both = with_respellings(both, self._respellings).sort(_PATH)
         about = queries.drop("segments", "canonical", strict=False)
@@ -112,7 +136,11 @@ class Ranker:
 
     def _stages(self, candidates: pl.DataFrame) -> Doubles:
         stages = candidates.select(
-            "tagger", "rules", self._features.known_root(candidates), pl.col("respelling") > 0
+            "tagger",
+            "rules",
+            self._features.known_root(candidates),
+            pl.col("respelling") > 0,
+            pl.col("rules_split").exp(),
         )
         return stages.cast(pl.Float64).to_numpy()
 
@@ -144,28 +172,29 @@ class Ranker:
         return ranker
 
 
-def _sample(labels: pl.DataFrame) -> pl.DataFrame:
-    """Weights are learned from a bounded sample. The counts come from every label."""
+def _sample(labels: pl.DataFrame, prior: Unsupervised) -> pl.DataFrame:
+    """Weights are learned from a sample that favours reviewed and corpus words. Counts use all."""
     if len(labels) <= _MOST_TRAINED:
         return labels
-    keys = np.random.default_rng(0).random(len(labels)) / labels["priority"].to_numpy()
+    in_corpus = np.array([word in prior.counts for word in labels["word"]])
+    priority = (1 + 20 * in_corpus) * (1 + 1e6 * labels["reviewed"].to_numpy())
+    keys = np.random.default_rng(0).random(len(labels)) / priority
     return labels[np.sort(np.argsort(keys)[:_MOST_TRAINED])]
 
 
-def agrees(candidates: pl.DataFrame, labels: pl.DataFrame) -> pl.Series:
-    """Whether each candidate fits all that its word's label says."""
-    wanted = labels.select("id", split="segments", forms="canonical")
-    both = candidates.join(wanted, on="id", how="left", maintain_order="left")
-    segments, split = pl.col("segments"), pl.col("split")
-    ending = split.str.extract("( .*)").fill_null("")
-    exact = (
-        (split.is_null() | (segments == split))
-        & (pl.col("forms").is_null() | (pl.col("canonical") == pl.col("forms")))
-        & (
-            pl.col("root").is_null()
-            | (pl.col("canonical").str.extract("^([^ ]+)") == pl.col("root"))
-        )
-    )
+def agrees(candidates: pl.DataFrame, labels: pl.DataFrame, *, forms: bool = True) -> pl.Series:
+    """Whether each candidate fits all that its word's label says, or without `forms` its split."""
+    wanted = labels.select("id", "root", "open", split="segments", forms="canonical")
+    both = candidates.select(_PATH).join(wanted, on="id", how="left", maintain_order="left")
+    segments, canonical = pl.col("segments"), pl.col("canonical")
+    checks = [segments == pl.col("split")]
+    if forms:
+        checks += [
+            canonical == pl.col("forms"),
+            canonical.str.extract("^([^ ]+)") == pl.col("root"),
+        ]
+    exact = pl.all_horizontal(check.fill_null(True) for check in checks)
+    ending = pl.col("split").str.extract("( .*)").fill_null("")
     return both.select(
         pl.when("open").then(segments.str.ends_with(ending)).otherwise(exact)
     ).to_series()

@@ -1,6 +1,7 @@
 """Changes of spelling inside a root, where the gold normalises it: दिल्‍ली has the root दिल्ली."""
 
 from collections import Counter
+from itertools import pairwise
 
 import polars as pl
 from rapidfuzz.distance import Indel
@@ -16,7 +17,7 @@ def find_respellings(labels: pl.DataFrame) -> list[tuple[str, str]]:
         if word.startswith(root):
             continue
         kept = [block for block in Indel.opcodes(word, root) if block.tag == "equal"]
-        for left, right in zip(kept, kept[1:], strict=False):
+        for left, right in pairwise(kept):
             old, new = word[left.src_end : right.src_start], root[left.dest_end : right.dest_start]
             if 0 < len(old) <= 2 and len(new) <= 2:
                 seen[old, new] += 1

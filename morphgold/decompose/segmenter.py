@@ -49,7 +49,7 @@ class Segmenter:
         rankers: dict[Depth, Ranks] = {}
         checks = [pl.DataFrame(schema=_CHECKS)]
         for depth, entries in curriculum(labels, prior).items():
-            examples = paths.examples(entries, depth, prior.counts)
+            examples = paths.examples(entries, depth)
             if not examples.is_empty():
                 rankers[depth], ranked = train_ranker(examples, prior, depth, recipe)
                 first = ranked.filter(rank=0).join(examples.select("id", word="given"), on="id")

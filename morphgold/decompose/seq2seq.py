@@ -33,7 +33,7 @@ class Network:
 
     @classmethod
     def new(cls, texts: Iterable[str]) -> "Network":
-        """A transformer that is small enough to train on two cores, over the characters of `texts`."""
+        """A transformer small enough to train on two cores, over the characters of `texts`."""
         alphabet = ["<pad>", "</s>", "<unk>", *sorted({char for text in texts for char in text})]
         backend = tokenizers.Tokenizer(
             tokenizers.models.BPE({c: n for n, c in enumerate(alphabet)}, [], unk_token="<unk>")

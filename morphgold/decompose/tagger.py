@@ -40,14 +40,19 @@ class Tagger:
 
     def __init__(self, labels: pl.DataFrame, prior: Unsupervised, depth: Depth) -> None:
         self.weights: Floats = np.zeros(1 << lattice.BITS, np.float32)
-        self._rate = _RATES[depth]
+        self._rate = _RATES[depth] * (2 if len(labels) < 2000 else 1)
         morphs = pieces(labels.filter(~pl.col("open")))
-        self._rewrites = _rewrites(morphs)
+        # The pack's alternations are known from the start, and belong to no fold.
+        some = labels.gather_every(len(labels) // 3000 + 1)
+        ruled = prior.propose(some, depth).join(some.select("id", "word"), on="id")
+        ruled = pieces(ruled.filter(pl.col("rules") > -1).with_columns(fold=pl.lit(0, pl.Int64)))
+        changes = _changes(pl.concat([morphs, ruled]))
+        self._rewrites = _rewrites(changes)
         sisters = _sisters(morphs, prior)
         rules = self._rewrites
         self._known = lattice.Knowledge(
             _corpus_table(prior.table.head(_MOST_CORPUS_WORDS)),
-            _label_table(labels, morphs),
+            _label_table(labels, morphs, changes),
             lattice.Rewrites(
                 *(rules[name].to_numpy().copy() for name in ("key", "strip", "replaces")),
                 hashes(rules["added"].to_list()),
@@ -114,19 +119,22 @@ def _identities(morphs: pl.DataFrame) -> Ints:
     return _hashed(0, morphs["dropped"] + " " + morphs["added"])
 
 
-def _rewrites(morphs: pl.DataFrame) -> pl.DataFrame:
-    """The rewrites that the labels show, each after the letters that it was seen to follow."""
+def _changes(morphs: pl.DataFrame) -> pl.DataFrame:
+    """The morphs whose form is not their surface, with the `tail` of the surface that changes."""
     changed = morphs.filter(
         pl.col("surface") != pl.col("form"),
         size("dropped") <= lattice.MAX_REWRITTEN,
         size("added") <= 30,
     )
-    rules = changed.group_by(
-        "dropped",
-        "added",
+    return changed.with_columns(
         tail=pl.col("surface").str.tail(size("dropped") + 1),
         replaces=(pl.col("dropped") == pl.col("surface")).cast(pl.Int64),
-    ).len()
+    )
+
+
+def _rewrites(changes: pl.DataFrame) -> pl.DataFrame:
+    """The commonest rewrites, each after the letters that it was seen to follow."""
+    rules = changes.group_by("dropped", "added", "tail", "replaces").len()
     if len(rules) > _MOST_REWRITES // 2:  # Then those that were seen once cost more than they give.
         rules = rules.filter(pl.col("len") > 1)
     rules = rules.sort("len", "tail", "added", "replaces", descending=True).head(_MOST_REWRITES)
@@ -154,7 +162,7 @@ def _corpus_table(counts: pl.DataFrame) -> Table:
     return Table.of(np.concatenate((_hashed(lattice.WORD, counts["word"]), *keys)), amounts)
 
 
-def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame) -> Table:
+def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame, changes: pl.DataFrame) -> Table:
     inner = morphs.filter(~pl.col("last"))
     rooted = labels.drop_nulls("root")
     bare = rooted.filter(pl.col("segments").is_null())
@@ -175,6 +183,10 @@ def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame) -> Table:
         (_hashed(lattice.CUT_AFTER, inner["before"]), inner["fold"]),
         (_hashed(lattice.CUT_BEFORE, inner["after"]), inner["fold"]),
         (salted(lattice.CONTEXT, _identities(morphs) + following), morphs["fold"]),
+        (
+            salted(lattice.REWRITE, hashes(changes["tail"].to_list()) + _identities(changes)),
+            changes["fold"],
+        ),
         (salted(lattice.BEGINNING, beginnings), by_char),
         (salted(lattice.END, ends), by_char),
     ]

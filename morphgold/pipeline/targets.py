@@ -35,7 +35,7 @@ class ModelTarget(Target[ModelSettings]):
     def of(
         cls, project: Project, lang: str, segmenter: SegmenterSettings | None = None
     ) -> "ModelTarget":
-        """The kind of model is the one given, else that of the settings, else the last one built."""
+        """The kind is the one given, else that of the settings, else the last one built."""
         output = f"models/{lang}.segmenter.zip"
         record = project.store.artifacts.all().get(output)
         last = record.settings.get("segmenter") if record else None
