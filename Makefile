@@ -39,5 +39,5 @@ $(VENV)/.core: pyproject.toml constraints.txt | $(BIN)/python
 	touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable '.[dev,postgres,train]'
+	$(PIP) --editable '.[dev,gemini,postgres,train]'
 	touch $@ $(VENV)/.core

@@ -20,7 +20,9 @@ def words(count, seed=0, prefixes=False):
     """`(word, segments, canonical)` for every form of `count` roots."""
     rng, found = random.Random(seed), {}
     for _ in range(count):
-        stem = "".join(rng.choice("bdgklmprs") + rng.choice("eiu") for _ in range(2)) + rng.choice("bdgk")
+        stem = "".join(rng.choice("bdgklmprs") + rng.choice("eiu") for _ in range(2)) + rng.choice(
+            "bdgk"
+        )
         root = stem + rng.choice(["", "a", "on"])
         start = ["zo"] if prefixes and rng.random() < 0.4 else []
         forms = [([root], [root])]

@@ -5,7 +5,7 @@ import os
 import sys
 
 from morphgold import progress
-from morphgold.cli import building, evaluate, ingest, words, workspace  # noqa: F401  They add their commands.
+from morphgold.cli import building, evaluate, ingest, verify, words, workspace  # noqa: F401  They add their commands.
 from morphgold.cli.app import app
 from morphgold.errors import MorphgoldError
 

@@ -25,7 +25,9 @@ def segmenter(
         Path | None, typer.Option(help="Score this file, in any lexicon format, and no model.")
     ] = None,
     model: Annotated[Path | None, typer.Option(help="Score this model file.")] = None,
-    depth: Annotated[Depth | None, typer.Option(help="By default, that of the gold.")] = None,
+    depth: Annotated[
+        Depth | None, typer.Option(help="That of the gold file, and of the scoring.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Score the segmenter, another model or a file of predictions."""
@@ -55,3 +57,17 @@ def disputes(
 ) -> None:
     """List the gold entries that a cross-validated model most firmly disputes."""
     print_frame(opened(context).disputes(lang, limit=limit), as_json)
+
+
+@evaluate.command()
+def llm(
+    context: typer.Context,
+    lang: Lang,
+    words: Annotated[
+        bool, typer.Option("--words", help="List the words that were disputed or left open.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Each LLM's answers, cost and accuracy so far."""
+    workspace = opened(context)
+    print_frame(workspace.llm_queue(lang) if words else workspace.evaluate_llm(lang), as_json)

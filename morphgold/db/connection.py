@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import Any
 
 import polars as pl
@@ -44,6 +45,11 @@ def make_engine(url: str | sa.URL) -> sa.Engine:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
+
+
+def _zoned(value: object) -> object:
+    """SQLite gives a time back without its zone."""
+    return value.replace(tzinfo=value.tzinfo or UTC) if isinstance(value, datetime) else value
 
 
 class Database:
@@ -89,7 +95,8 @@ class Database:
 
     def rows(self, query: sa.Select[*tuple[Any, ...]]) -> list[dict[str, Any]]:
         with self.transaction() as connection:
-            return [dict(row) for row in connection.execute(query).mappings()]
+            found = connection.execute(query).mappings()
+            return [{name: _zoned(value) for name, value in row.items()} for row in found]
 
     def frame(self, query: sa.Select[*tuple[Any, ...]]) -> pl.DataFrame:
         """A query's result. Rows come straight from the driver, which is several times faster."""

@@ -50,6 +50,11 @@ class Evidence:
             by_run = self._db.frame(provenance.where(runs.c.lang == lang))
         return rows.join(by_run, on="run").sort("id")
 
+    def latest(self, lang: str) -> int | None:
+        query = sa.select(sa.func.max(evidence.c.id).label("id")).where(evidence.c.lang == lang)
+        found: int | None = self._db.rows(query)[0]["id"]
+        return found
+
     def append(self, lang: str, run: int, rows: pl.DataFrame) -> None:
         self._db.insert(evidence, rows.with_columns(lang=pl.lit(lang), run=run))
 

@@ -87,9 +87,7 @@ class Runs:
             return int(connection.execute(statement.returning(runs.c.id)).scalar_one())
 
     def of(self, lang: str) -> list[dict[str, Any]]:
-        found = self._db.rows(sa.select(runs).where(runs.c.lang == lang).order_by(runs.c.id))
-        # SQLite gives the time back without its zone.
-        return [run | {"at": run["at"].replace(tzinfo=run["at"].tzinfo or UTC)} for run in found]
+        return self._db.rows(sa.select(runs).where(runs.c.lang == lang).order_by(runs.c.id))
 
     def latest(self, lang: str) -> dict[str, int]:
         """The latest run of each kind."""

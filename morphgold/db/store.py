@@ -9,6 +9,7 @@ from morphgold.db.artifacts import Artifacts
 from morphgold.db.connection import Database
 from morphgold.db.corpora import Corpora
 from morphgold.db.labels import Evidence, Predictions
+from morphgold.db.llm import Llm
 from morphgold.db.migrate import upgrade
 from morphgold.db.sources import Runs, Sources
 
@@ -27,6 +28,7 @@ class Store:
         self.corpora = Corpora(self.database)
         self.evidence = Evidence(self.database)
         self.predictions = Predictions(self.database)
+        self.llm = Llm(self.database)
         self.artifacts = Artifacts(self.database)
 
     def reading(self) -> AbstractContextManager[object]:

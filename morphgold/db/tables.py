@@ -64,7 +64,7 @@ sources = Table(
     UniqueConstraint("lang", "name"),
 )
 
-# Every change to a language is one run, so its latest run is a cheap stamp of its whole state.
+# Every change to a language belongs to a run.
 runs = Table(
     "runs",
     metadata,
@@ -146,4 +146,45 @@ artifacts = Table(
     Column("stamp", Text, nullable=False),
     Column("files", JSON, nullable=False),
     Column("at", DateTime(timezone=True), nullable=False),
+)
+
+llm_batches = Table(
+    "llm_batches",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", Integer, ForeignKey("runs.id"), nullable=False),
+    Column("label", Text, nullable=False, unique=True),  # Ours, given before the job exists.
+    Column("name", Text),  # The provider's.
+    Column("state", Text, nullable=False),
+    Column("at", DateTime(timezone=True), nullable=False),
+)
+
+llm_requests = Table(
+    "llm_requests",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", Integer, ForeignKey("runs.id"), nullable=False),
+    Column("batch", Integer, ForeignKey("llm_batches.id"), index=True),
+    Column("state", Text, nullable=False),  # pending, answered, failed, or lost: perhaps billed
+    Column("cost", Double, nullable=False),  # The most it can be, unless the reply said.
+    Column("input_tokens", BigInteger),
+    Column("output_tokens", BigInteger),
+    Column("error", Text),
+    Column("at", DateTime(timezone=True), nullable=False),
+    Column("questions", JSON),  # Kept for a batch, whose replies a later process judges.
+    Column("reply", Text),
+)
+
+llm_outcomes = Table(
+    "llm_outcomes",
+    metadata,
+    Column("request", Integer, ForeignKey("llm_requests.id"), primary_key=True),
+    Column("word", Text, primary_key=True, index=True),
+    Column("outcome", Text, nullable=False),
+    Column("reason", Text),
+    Column("attempts", Integer, nullable=False),
+    Column("next_size", Integer),
+    Column("llm_right", Boolean),
+    Column("segmenter_right", Boolean),
+    sqlite_with_rowid=False,
 )

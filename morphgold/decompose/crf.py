@@ -90,6 +90,7 @@ def _allowed(lattice: Lattice, edges: int, cut: Ints, form: Ints) -> NDArray[np.
 def learn(
     weights: Floats,
     squares: Floats,
+    held_out: Ints,
     order: Ints,
     words: Words,
     labels: Constraints,
@@ -98,7 +99,7 @@ def learn(
 ) -> None:
     """AdaGrad on the likelihood of all the paths that agree with each label.
 
-    Model `m` never learns from fold `m + 1`. The models learn side by side, because building a
+    Model `m` never learns from fold `held_out[m]`. The models learn side by side, because building a
     word's lattice costs more than using it.
     """
     lattice = new_lattice()
@@ -109,7 +110,7 @@ def learn(
         allowed = _allowed(lattice, edges, labels.cut[first:last], labels.form[first:last])
         scores = _scores(lattice, edges, length, weights)
         for model in range(len(scores)):
-            if model + 1 == fold:
+            if held_out[model] == fold:
                 continue
             odds = np.exp(scores[model])
             wanted, agreeing = marginals(lattice.start, lattice.end, odds * allowed, length)

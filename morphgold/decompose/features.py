@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from morphgold.decompose.hashing import Ints
+from morphgold.decompose.hashing import Ints, Table, slots
 from morphgold.decompose.paths import FOLDS, pieces, size
 from morphgold.decompose.unsupervised import Unsupervised
 
@@ -47,36 +47,28 @@ class _Counts:
     lower by exactly one than the same counts are elsewhere.
     """
 
-    def __init__(self, keys: pl.Series, folds: pl.Series) -> None:
-        self._keys, index = np.unique(keys.hash().to_numpy(), return_inverse=True)
-        self._counts = np.zeros((len(self._keys) + 1, FOLDS + 1), np.float32)
-        np.add.at(self._counts, (index, folds.to_numpy()), 1)
-        self._counts[:] = self._counts.sum(axis=1, keepdims=True) - self._counts
+    def __init__(self, texts: pl.Series, folds: pl.Series) -> None:
+        ones = np.ones(len(texts), np.float32)
+        self._table = Table.of(_keys(texts), ones, folds.to_numpy().copy(), FOLDS + 1)
 
-    def of(self, keys: pl.Series, folds: Ints) -> pl.Series:
-        return pl.Series(self._counts[_find(self._keys, keys), folds])
-
-
-def _find(sorted_keys: NDArray[np.uint64], texts: pl.Series) -> Ints:
-    """The place of each text's hash, or the place past the end."""
-    wanted = texts.hash().to_numpy()
-    places = np.searchsorted(sorted_keys, wanted)
-    return np.where(
-        np.append(sorted_keys, np.uint64(0))[places] == wanted, places, len(sorted_keys)
-    )
+    def of(self, texts: pl.Series, folds: Ints) -> pl.Series:
+        values, places = self._table.values, slots(self._table, _keys(texts))
+        return pl.Series(values[places, 0] - values[places, folds] * (folds > 0))
 
 
 class _Values:
     """A number for each text, and 0 for any other."""
 
     def __init__(self, texts: pl.Series, values: pl.Series) -> None:
-        keys = texts.hash().to_numpy()
-        order = np.argsort(keys)
-        self._keys = keys[order]
-        self._values = np.append(values.to_numpy()[order], 0).astype(np.float32)
+        self._table = Table.of(_keys(texts), values.to_numpy().astype(np.float32))
 
     def of(self, texts: pl.Series) -> pl.Series:
-        return pl.Series(self._values[_find(self._keys, texts)])
+        return pl.Series(self._table.values[slots(self._table, _keys(texts)), 0])
+
+
+def _keys(texts: pl.Series) -> Ints:
+    """Polars' hashes change between its versions, so these tables are rebuilt and never saved."""
+    return texts.hash().to_numpy().astype(np.int64) | 1
 
 
 def _morphs(paths: pl.DataFrame) -> pl.DataFrame:

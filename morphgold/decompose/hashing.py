@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numba import njit
 from numpy.typing import NDArray
 
@@ -45,7 +46,7 @@ class Table(NamedTuple):
         cls, keys: Ints, amounts: Floats, columns: Ints | None = None, width: int = 1
     ) -> "Table":
         """Sums amounts by key into column 0, and into the given column as well."""
-        size = 1 << int(2 * len(np.unique(keys)) + 2).bit_length()
+        size = 1 << int(2 * pl.Series(keys).n_unique() + 2).bit_length()
         table = cls(np.zeros(size, np.int64), np.zeros((size, width), np.float32))
         _fill(table, keys, amounts, np.zeros_like(keys) if columns is None else columns)
         return table
@@ -86,6 +87,14 @@ def _fill(table: Table, keys: Ints, amounts: Floats, columns: Ints) -> None:
         table.values[place, 0] += amounts[i]
         if columns[i]:
             table.values[place, columns[i]] += amounts[i]
+
+
+@njit(cache=True)
+def slots(table: Table, keys: Ints) -> Ints:
+    found = np.empty_like(keys)
+    for i in range(len(keys)):
+        found[i] = slot(table.keys, keys[i])
+    return found
 
 
 @njit(cache=True)

@@ -59,9 +59,12 @@ def curriculum(labels: pl.DataFrame, prior: Unsupervised) -> dict[Depth, pl.Data
     """Which rankers to train, and on what."""
     pack = prior.given_pack
     full = labels.filter(pl.col("segments").is_not_null(), depth=Depth.FULL.value)
-    shallow = labels.filter(depth=Depth.INFLECTION.value)
+    # However many labels an LLM adds, the gold of people sets the depth, if there is enough.
+    trusted = labels.filter(pl.col("tier") != Tier.LLM_VERIFIED.value)
+    voters = trusted if len(trusted) >= paths.FEW else labels
     enough = len(full) >= paths.FEW
-    if len(full) > len(shallow) and (enough or not pack.paradigms):
+    mostly_full = 2 * len(voters.filter(depth=Depth.FULL.value)) > len(voters)
+    if mostly_full and len(full) and (enough or not pack.paradigms):
         return {Depth.FULL: _with_bare_roots(labels, prior)}
     endings = {Depth.INFLECTION: gold.to_inflection(labels, pack)}
     return endings | ({Depth.FULL: _with_bare_roots(full, prior)} if enough else {})

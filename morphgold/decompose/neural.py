@@ -83,22 +83,23 @@ class NeuralRanker:
             self._share = max(shares, key=lambda share: self._likelihood(own, others, share, held))
         ranked = self._mixed(own, others, self._share)
         self._calibration = calibration.fit(ranked, held, paths.answer(self._depth))
-        return checks if self._default else ranked.clear().with_columns(support=0.0, right=True)
+        return (
+            checks
+            if self._default
+            else self._as_checked(calibration.apply(self._calibration, ranked), held)
+        )
+
+    def _as_checked(self, ranked: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
+        checked = ranked.with_columns(right=agrees(ranked, held))
+        return checked.with_columns(
+            support=(pl.col("confidence") * pl.col("right")).sum().over("id")
+        )
 
     def _likelihood(
         self, own: pl.DataFrame, others: pl.DataFrame, share: float, held: pl.DataFrame
     ) -> float:
-        ranked = self._mixed(own, others, share)
-        right = ranked.with_columns(pl.col("confidence") * agrees(ranked, held))
-        return float(
-            np.log(
-                right.group_by("id")
-                .agg(pl.col("confidence").sum())
-                .sort("id")["confidence"]
-                .to_numpy()
-                + 0.01
-            ).sum()
-        )
+        first = self._as_checked(self._mixed(own, others, share), held).filter(rank=0)
+        return float((first["support"] + 0.01).log().sum())
 
     def rank(self, queries: pl.DataFrame) -> pl.DataFrame:
         ranked = self._mixed(self._generate(queries), self._others(queries), self._share)

@@ -17,7 +17,9 @@ from morphgold.decompose.tagger import Tagger
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.morphology.analysis import Depth
 
-_MOST_TRAINED = 55_000
+# Past the first number, the labels' counts do more of the work, and a smaller sample will do.
+_MOST_TRAINED, _SAMPLED = 60_000, 30_000
+_OUTGROWN = 10_000  # full-depth labels, after which the rules have nothing to add
 _ROUNDS = (0, 10, 20, 40, 70, 100, 150, 200)
 _UNPROPOSED = -9.0
 # Before any label, the weights of: the tagger, the rules, a known root, a respelling, and the
@@ -117,7 +119,8 @@ class Ranker:
         return self._ranked(candidates, scores)
 
     def _candidates(self, queries: pl.DataFrame, tagged: pl.DataFrame) -> pl.DataFrame:
-        ruled = self._prior.propose(queries, self.depth)
+        outgrown = self.depth is Depth.FULL and len(self.labels) > _OUTGROWN
+        ruled = self._prior.propose(queries.clear() if outgrown else queries, self.depth)
         both = tagged.join(ruled, on=_PATH, how="full", coalesce=True).sort(_PATH)
 
         def by_split(column: str) -> pl.Expr:
@@ -179,7 +182,7 @@ def _sample(labels: pl.DataFrame, prior: Unsupervised) -> pl.DataFrame:
     in_corpus = np.array([word in prior.counts for word in labels["word"]])
     priority = (1 + 20 * in_corpus) * (1 + 1e6 * labels["reviewed"].to_numpy())
     keys = np.random.default_rng(0).random(len(labels)) / priority
-    return labels[np.sort(np.argsort(keys)[:_MOST_TRAINED])]
+    return labels[np.sort(np.argsort(keys)[:_SAMPLED])]
 
 
 def agrees(candidates: pl.DataFrame, labels: pl.DataFrame, *, forms: bool = True) -> pl.Series:

@@ -21,6 +21,7 @@ from morphgold.morphology.depth import stem_span
 from morphgold.morphology.pack import Pack
 
 _BATCH = 50_000
+_MOST_UNSEEN = 3000
 _CHECKS = {
     **dict.fromkeys(("word", "segments", "canonical", "depth"), pl.String),
     **dict.fromkeys(("confidence", "support"), pl.Float64),
@@ -30,7 +31,12 @@ _CHECKS = {
 
 class Segmenter:
     def __init__(
-        self, prior: Unsupervised, rankers: dict[Depth, Ranks], roles: Roles, checks: pl.DataFrame
+        self,
+        prior: Unsupervised,
+        rankers: dict[Depth, Ranks],
+        roles: Roles,
+        checks: pl.DataFrame,
+        unseen: pl.DataFrame,
     ) -> None:
         self.prior = prior
         self.rankers = rankers
@@ -38,6 +44,8 @@ class Segmenter:
         self.checks = checks
         """Each labelled word, with the answer of a model that had not seen it if there was one, and
         the `support` that this model gave to the label."""
+        self.unseen = unseen
+        """Whole predictions for a sample of the labelled words, from such models."""
 
     @classmethod
     def train(
@@ -47,12 +55,13 @@ class Segmenter:
         prior, recipe = Unsupervised(pack, counts), recipe or Recipe()
         labels = labels.filter(pl.col("tier") != Tier.PREDICTED.value)
         rankers: dict[Depth, Ranks] = {}
-        checks = [pl.DataFrame(schema=_CHECKS)]
+        checks, held_out = [pl.DataFrame(schema=_CHECKS)], []
         for depth, entries in curriculum(labels, prior).items():
             examples = paths.examples(entries, depth)
             if not examples.is_empty():
                 rankers[depth], ranked = train_ranker(examples, prior, depth, recipe)
-                first = ranked.filter(rank=0).join(examples.select("id", word="given"), on="id")
+                held_out.append(ranked.join(examples.select("id", word="given"), on="id"))
+                first = held_out[-1].filter(rank=0)
                 checks.append(first.with_columns(depth=pl.lit(depth.value)).select(list(_CHECKS)))
         if not rankers and recipe.model != "default":
             raise MorphgoldError(
@@ -62,7 +71,20 @@ class Segmenter:
             pl.concat(checks), on=["word", "depth"], how="left"
         )
         roles = Roles(count_roles(labels.filter(depth=Depth.FULL.value)), pack)
-        return cls(prior, rankers, roles, checked.sort("word"))
+        model = cls(prior, rankers, roles, checked.sort("word"), predictions.to_frame([], ()))
+        if held_out:
+            model.unseen = model._predict_held_out(held_out[0].join(labels, on="word", how="semi"))
+        return model
+
+    def _predict_held_out(self, ranked: pl.DataFrame) -> pl.DataFrame:
+        """Corpus words come first: only they can pass for any other word in a prompt."""
+        words = (
+            ranked.select("id", "word").unique().sort("id").sample(fraction=1, shuffle=True, seed=0)
+        )
+        absent = ~pl.col("word").is_in(self.prior.cased["word"].implode())
+        words = words.sort(absent, maintain_order=True).head(min(_MOST_UNSEEN, len(words) // 2))
+        guesses = self._guesses(ranked.join(words, on="id", how="semi").sort("id", "rank"))
+        return predictions.to_frame(((w, guesses[n]) for n, w in words.iter_rows()), self.common)
 
     def save(self, path: Path) -> None:
         parts = {
@@ -70,6 +92,7 @@ class Segmenter:
             "counts": self.prior.cased,
             "roles": self.roles.table,
             "checks": self.checks,
+            "unseen": self.unseen,
         }
         for depth, ranker in self.rankers.items():
             parts |= nested(depth.value, ranker.parts())
@@ -82,7 +105,8 @@ class Segmenter:
             prior = Unsupervised(Pack.model_validate(parts["pack"]), parts["counts"])
             stored = {depth: under(depth.value, parts) for depth in Depth}
             rankers = {d: load_ranker(own, prior, d) for d, own in stored.items() if own}
-            return cls(prior, rankers, Roles(parts["roles"], prior.given_pack), parts["checks"])
+            roles = Roles(parts["roles"], prior.given_pack)
+            return cls(prior, rankers, roles, parts["checks"], parts["unseen"])
         except (KeyError, IndexError, ValueError) as error:
             raise InputError(path, None, f"is not a whole morphgold model ({error!r})") from error
 
@@ -100,19 +124,20 @@ class Segmenter:
         return predictions.to_frame(guessed, self.common)
 
     def guess(self, words: Sequence[str]) -> Iterator[tuple[str, list[Guess]]]:
-        one_ranker = self.rankers.keys() == {Depth.FULL}
+        main = self.rankers.get(self._depth, self.prior)
         for start in range(0, len(words), _BATCH):
             queries = paths.queries(words[start : start + _BATCH])
-            guesses = self._at_once(queries) if one_ranker else self._ending_first(queries)
+            guesses = self._guesses(main.rank(queries))
             yield from ((word, guesses[n]) for n, word in enumerate(queries["given"]))
 
-    def _ranked(self, queries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
-        ranked = (
-            self.rankers[depth].rank(queries) if depth in self.rankers else self.prior.rank(queries)
-        )
-        likely = (pl.col("rank") < MOST_ANALYSES) & (pl.col("confidence") >= LEAST_ALTERNATIVE)
-        ranked = ranked.filter(likely | (pl.col("rank") == 0))
-        return ranked.select("id", "segments", "canonical", "roles", "functions", "confidence")
+    @property
+    def _depth(self) -> Depth:
+        """That at which whole words are ranked."""
+        return Depth.FULL if self.rankers.keys() == {Depth.FULL} else Depth.INFLECTION
+
+    def _guesses(self, ranked: pl.DataFrame) -> dict[int, list[Guess]]:
+        assemble = self._at_once if self._depth is Depth.FULL else self._ending_first
+        return assemble(_likely(ranked))
 
     def _morphs(
         self, segments: str, canonical: str, roles: str | None, functions: str
@@ -121,14 +146,13 @@ class Segmenter:
             return frames.unpack_morphs(segments, canonical, roles, functions)
         return self.roles.assign(*paths.unfuse(segments, canonical))
 
-    def _at_once(self, queries: pl.DataFrame) -> dict[int, list[Guess]]:
+    def _at_once(self, ranked: pl.DataFrame) -> dict[int, list[Guess]]:
         found: dict[int, list[tuple[Sequence[Morph], float]]] = defaultdict(list)
-        for number, *path, confidence in self._ranked(queries, Depth.FULL).iter_rows():
+        for number, *path, confidence in ranked.iter_rows():
             found[number].append((self._morphs(*path), confidence))
         return {n: with_ending_confidence(ways, self.prior.given_pack) for n, ways in found.items()}
 
-    def _ending_first(self, queries: pl.DataFrame) -> dict[int, list[Guess]]:
-        ranked = self._ranked(queries, Depth.INFLECTION)
+    def _ending_first(self, ranked: pl.DataFrame) -> dict[int, list[Guess]]:
         roots = ranked["canonical"].str.extract("^([^ ]+)")
         inside = self._split_stems(roots.unique(maintain_order=True).to_list())
         found: dict[int, list[Guess]] = defaultdict(list)
@@ -152,13 +176,19 @@ class Segmenter:
         """Each stem's likeliest split into two or more morphs, and its probability."""
         if Depth.FULL not in self.rankers:
             return {root: self.prior.splitter.split(root) for root in roots}
-        splits = self._ranked(paths.queries(roots), Depth.FULL).filter(
+        splits = _likely(self.rankers[Depth.FULL].rank(paths.queries(roots))).filter(
             pl.col("segments").str.contains(" ")
         )
         return {
             roots[number]: ([_derived(m) for m in self._morphs(*path)], confidence)
             for number, *path, confidence in splits.unique("id", keep="first").iter_rows()
         }
+
+
+def _likely(ranked: pl.DataFrame) -> pl.DataFrame:
+    likely = (pl.col("rank") < MOST_ANALYSES) & (pl.col("confidence") >= LEAST_ALTERNATIVE)
+    ranked = ranked.filter(likely | (pl.col("rank") == 0))
+    return ranked.select("id", "segments", "canonical", "roles", "functions", "confidence")
 
 
 def _derived(morph: Morph) -> Morph:

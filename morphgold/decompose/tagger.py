@@ -19,7 +19,7 @@ _PATHS = 10
 _MARGIN = 7.0
 _RATES = {Depth.INFLECTION: 0.05, Depth.FULL: 0.1}
 _DAMPING = 0.3
-_UPDATES = 90_000
+_UPDATES = 85_000
 _MOST_REWRITES = 3000
 _AFFORDABLE = 20_000_000  # labels × rewrites
 _MOST_CORPUS_WORDS = 500_000
@@ -69,20 +69,30 @@ class Tagger:
         """Train once without each fold, and keep the mean. Returns the held-out proposals."""
         words, constraints = _words(labels), _constraints(labels)
 
-        weights = np.zeros((len(self.weights), FOLDS), np.float32)
-        squares, random = np.full_like(weights, _DAMPING), np.random.default_rng(0)
-        epochs = min(8, max(3, _UPDATES // len(labels)))
-        for _ in progress.track(range(epochs), "Training the tagger"):
-            order = random.permutation(len(labels))
-            crf.learn(weights, squares, order, words, constraints, self._known, self._rate)
-        self.weights = weights.mean(axis=1)
+        epochs = min(8, max(2, round(_UPDATES / len(labels))))
 
-        def held_out(model: int) -> crf.Doubles:
-            chosen = np.flatnonzero(words.fold == model + 1)
-            return self._propose(weights[:, model].copy(), words, chosen)
+        def train_some(folds: Ints) -> list[tuple[Floats, crf.Doubles]]:
+            weights = np.zeros((len(self.weights), len(folds)), np.float32)
+            squares, random = np.full_like(weights, _DAMPING), np.random.default_rng(0)
+            for _ in range(epochs):
+                order = random.permutation(len(labels))
+                crf.learn(
+                    weights, squares, folds, order, words, constraints, self._known, self._rate
+                )
+                advance(1)
+            return [
+                (own, self._propose(own, words, np.flatnonzero(words.fold == fold)))
+                for own, fold in zip(weights.T.copy(), folds, strict=True)
+            ]
 
-        with ThreadPoolExecutor(_THREADS) as pool:
-            return self._paths(labels, list(pool.map(held_out, range(FOLDS))))
+        shares = np.array_split(np.arange(1, FOLDS + 1), _THREADS)
+        with (
+            progress.bar("Training the tagger", epochs * _THREADS) as advance,
+            ThreadPoolExecutor(_THREADS) as pool,
+        ):
+            models = [model for some in pool.map(train_some, shares) for model in some]
+        self.weights = np.mean([weights for weights, _ in models], axis=0)
+        return self._paths(labels, [rows for _, rows in models])
 
     def propose(self, queries: pl.DataFrame) -> pl.DataFrame:
         """`id, segments, canonical, tagger`, the last being a log probability."""

@@ -7,6 +7,7 @@ take one letter a morph.
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 import polars as pl
 
@@ -83,10 +84,13 @@ def to_frame(analyses: Iterable[Analysis]) -> pl.DataFrame:
     return pl.DataFrame([to_row(a) for a in analyses], schema=SCHEMA, orient="row")
 
 
+def from_row(row: Sequence[Any]) -> Analysis:
+    roots = tuple((row[6] or "").split())
+    return Analysis(row[0], unpack_morphs(*row[1:5]), Depth(row[5]), roots, *row[7:])
+
+
 def analyses(frame: pl.DataFrame) -> Iterator[Analysis]:
-    for row in frame.select(COLUMNS).iter_rows():
-        roots = tuple((row[6] or "").split())
-        yield Analysis(row[0], unpack_morphs(*row[1:5]), Depth(row[5]), roots, *row[7:])
+    return map(from_row, frame.select(COLUMNS).iter_rows())
 
 
 def replace_analyses(frame: pl.DataFrame, new: Iterable[Analysis | None]) -> pl.DataFrame:

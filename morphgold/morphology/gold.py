@@ -45,7 +45,8 @@ def standing(evidence: pl.DataFrame) -> pl.DataFrame:
 
 def statuses(evidence: pl.DataFrame) -> pl.DataFrame:
     """The words that are not plainly valid, with their status by the highest and latest claim."""
-    claims = standing(evidence).filter(pl.col("status").is_not_null() | BY_PEOPLE)
+    flagged = evidence.drop_nulls("status").select("word")
+    claims = standing(evidence.join(flagged, on="word", how="semi")).filter(~pl.col("held_out"))
     latest = claims.sort(_level, "id").unique("word", keep="last")
     return latest.filter(pl.col("status") != Status.VALID.value).select("word", "status")
 

@@ -4,6 +4,7 @@ The patterns are read alike by `regex`, by Polars and by `tokenizers`, so they u
 """
 
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 import regex
@@ -99,3 +100,11 @@ def lower(text: str) -> str:
 def script_letter(script: str) -> str:
     """A pattern for one letter of a Unicode script."""
     return rf"\p{{Script={script}}}"
+
+
+def scripts_of(characters: Iterable[str]) -> set[str | None]:
+    """The scripts of letters and marks, as their Unicode names begin. None is for anything else."""
+    return {
+        unicodedata.name(c, "").partition(" ")[0] if unicodedata.category(c)[0] in "LM" else None
+        for c in characters
+    }

@@ -25,7 +25,8 @@ class Language:
         self.code = code
         self.pack = pack
         self.settings = settings
-        self.runs = store.runs.latest(code)
+        # One run of an LLM adds evidence for hours, so the runs alone do not tell the state.
+        self.runs = store.runs.latest(code) | {"evidence": store.evidence.latest(code)}
 
     def stamp(self, *, predictions: bool = True) -> str:
         """Changes whenever anything here may have."""

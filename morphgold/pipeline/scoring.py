@@ -33,7 +33,7 @@ def _read(paths: Sequence[Path], pack: Pack, depth: Depth | None) -> pl.DataFram
     return lexicon.claims
 
 
-def _model_path(project: Project, lang: str) -> Path:
+def model_path(project: Project, lang: str) -> Path:
     target = ModelTarget.of(project, lang)
     if not target.path.exists():
         raise MorphgoldError(f"{lang} has no model yet; run `morphgold decompose --lang {lang}`")
@@ -54,7 +54,7 @@ def evaluate_segmenter(
         raise MorphgoldError("give either --predictions or --model, not both")
     pack = project.pack(lang)
     if files:
-        truth = _read(files, pack, None)
+        truth = _read(files, pack, depth)
     else:
         truth = gold.standing(project.store.evidence.of(lang)).filter("held_out", kind="claim")
         if truth.is_empty():
@@ -70,7 +70,7 @@ def evaluate_segmenter(
     else:
         from morphgold.decompose.segmenter import Segmenter
 
-        segmenter = Segmenter.load(model or _model_path(project, lang))
+        segmenter = Segmenter.load(model or model_path(project, lang))
         unseen = truth.join(segmenter.checks, on="word", how="anti", maintain_order="left")
         learned, truth = truth["word"].n_unique() - unseen["word"].n_unique(), unseen
         if truth.is_empty():
@@ -87,7 +87,7 @@ def evaluate_segmenter(
 
 def disputes(project: Project, lang: str) -> pl.DataFrame:
     """`word, gold, proposal, confidence, support, tier, source`, firmest first."""
-    checks = read_archive(_model_path(project, lang), only="checks")["checks"].drop_nulls("support")
+    checks = read_archive(model_path(project, lang), only="checks")["checks"].drop_nulls("support")
     with project.store.reading():
         labels = project.language(lang).labels
     surface, forms = pl.col("segments"), pl.col("canonical").str.replace_all(FUSED, " ")

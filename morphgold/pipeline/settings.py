@@ -18,6 +18,7 @@ from morphgold.errors import InputError, MorphgoldError, check_version, explain
 from morphgold.files import read_toml
 from morphgold.morphology.analysis import Depth, Tier
 from morphgold.morphology.pack import check_language
+from morphgold.verify.options import Options
 
 FORMAT = 1
 FILE_NAME = "morphgold.toml"
@@ -124,6 +125,7 @@ class Settings(Section):
     lexicons: list[LexiconSettings] = []
     exports: list[ExportSettings] = []
     tokenizers: list[TokenizerSettings] = []
+    verify: Options = Options()
 
     @model_validator(mode="after")
     def _nothing_twice(self) -> Self:
@@ -136,6 +138,17 @@ class Settings(Section):
 
     def language(self, lang: str) -> LanguageSettings:
         return self.languages.get(lang, LanguageSettings())
+
+    def verify_options(self, **given: object) -> Options:
+        """`[verify]` with a command's options on top. Prices belong to the model beside them."""
+        changes = {name: value for name, value in given.items() if value is not None}
+        stored = self.verify.model_dump()
+        if changes.get("model", self.verify.model) != self.verify.model:
+            stored |= {"input_price": None, "output_price": None}
+        try:
+            return Options.model_validate(stored | changes)
+        except ValidationError as error:
+            raise MorphgoldError(explain(error)) from error
 
 
 def read_settings(path: Path) -> Settings:

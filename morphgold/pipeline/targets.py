@@ -43,9 +43,11 @@ class ModelTarget(Target[ModelSettings]):
         return cls(project, ModelSettings.of(lang=lang, output=output, segmenter=chosen))
 
     def read(self, language: Language) -> Inputs:
-        # An entry of depth `inflection` needs a prediction for the inside of its stem.
-        shallow = language.labels.filter(depth=Depth.INFLECTION.value)
-        words = pl.concat([language.chosen.select("word"), shallow.select("word")])
+        # A label of depth `inflection` needs a prediction for the inside of its stem. A full one
+        # leaves nothing to predict.
+        shallow = language.labels.filter(depth=Depth.INFLECTION.value).select("word")
+        unlabelled = language.chosen.select("word").join(language.labels, on="word", how="anti")
+        words = pl.concat([unlabelled, shallow])
         return {
             "language pack": language.pack.model_dump(),
             "corpus": language.counts,

@@ -19,7 +19,7 @@ from morphgold.ingest.storing import current_user
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
 from morphgold.morphology.pack import Pack
-from morphgold.pipeline import correcting, ingesting, lookup, running, scoring
+from morphgold.pipeline import correcting, ingesting, lookup, running, scoring, verifying
 from morphgold.pipeline.project import AnyPath, Project
 from morphgold.pipeline.settings import (
     FILE_NAME,
@@ -32,6 +32,9 @@ from morphgold.pipeline.settings import (
     read_settings,
 )
 from morphgold.pipeline.targets import ExportTarget, ModelTarget, TokenizerTarget
+from morphgold.verify import summary
+from morphgold.verify.budget import Budget
+from morphgold.verify.session import Session
 
 log = logging.getLogger(__name__)
 
@@ -305,6 +308,70 @@ class Workspace:
         """The gold entries that a model which had not seen them most firmly contradicts."""
         found = scoring.disputes(self._project, lang)
         return found if limit is None else found.head(limit)
+
+    def verify(
+        self,
+        lang: str,
+        *,
+        limit: int | None = None,
+        budget: float | None = None,
+        everything: bool = False,
+        retry_open: bool = False,
+        batch: bool = False,
+        wait: bool = False,
+        ignore_harm: bool = False,
+        depth: str = "full",
+        **options: Any,
+    ) -> verifying.Verification:
+        """Have an LLM check predictions. Further options are the settings of `[verify]`."""
+        session = self._session(lang, depth, options, budget, batch)
+        session.watch_for_harm = not ignore_harm
+        scope = verifying.Scope(limit, everything, retry_open)
+        if batch:
+            return verifying.verify_in_batches(self._project, session, scope, wait)
+        return verifying.verify(self._project, session, scope)
+
+    def estimate_verification(
+        self,
+        lang: str,
+        *,
+        limit: int | None = None,
+        everything: bool = False,
+        retry_open: bool = False,
+        depth: str = "full",
+        **options: Any,
+    ) -> verifying.Estimate:
+        """What `verify` would send and cost. It needs no key, and changes nothing."""
+        scope = verifying.Scope(limit, everything, retry_open)
+        return verifying.estimate(self._project, self._session(lang, depth, options), scope)
+
+    def retract_llm(self, lang: str, *, model: str | None = None) -> int:
+        """Withdraw all answers of a model, by default the configured one. Returns how many."""
+        return verifying.retract(self._project, lang, model or self._project.settings.verify.model)
+
+    def evaluate_llm(self, lang: str) -> pl.DataFrame:
+        """Answers, cost and accuracy for each model and prompt."""
+        return summary.by_model(self._project.store, lang)
+
+    def llm_queue(self, lang: str) -> pl.DataFrame:
+        """The words that an LLM disputed or left open, and that wait for a person."""
+        return verifying.queue(self._project, lang)
+
+    def _session(
+        self,
+        lang: str,
+        depth: str,
+        given: dict[str, Any],
+        budget: float | None = None,
+        batch: bool = False,
+    ) -> Session:
+        project = self._project
+        project.require(lang)
+        options = project.settings.verify_options(**given)
+        money = Budget(options, budget, batch=batch)
+        return Session(
+            project.store, lang, project.pack(lang), _member(Depth, depth), options, money
+        )
 
     def forget(self, output: AnyPath) -> None:
         """Stop keeping a command's output up to date. Its files stay."""

@@ -28,7 +28,9 @@ def test_the_kernels_equal_a_listing_of_all_paths(edges):
     scores = np.array([score for _, score in edges])
     paths = [(scores[path].sum(), path) for path in all_paths(edges)]
     total = sum(math.exp(score) for score, _ in paths)
-    through = [sum(math.exp(s) for s, path in paths if n in path) / total for n in range(len(edges))]
+    through = [
+        sum(math.exp(s) for s, path in paths if n in path) / total for n in range(len(edges))
+    ]
     found, found_total = marginals(starts, ends, np.exp(scores), LENGTH)
     assert [*found, found_total] == pytest.approx([*through, total])
     best = sorted((score for score, _ in paths), reverse=True)[:4]

@@ -41,15 +41,19 @@ def model():
 
 def test_it_learns_splits_and_roots_that_only_the_corpus_can_tell(model):
     assert accuracy(model, DEV) > 0.95
-    assert accuracy(train(invented.labels(TRAIN), WORDS[:1]), DEV) < 0.9
-    assert accuracy(train(invented.labels([])), DEV) < 0.8
+    labels, new_roots = invented.labels(WORDS[:600]), WORDS[600:]
+    assert accuracy(train(labels), new_roots) > 0.95
+    assert accuracy(train(labels, WORDS[:1]), new_roots) < 0.85
+    assert accuracy(train(invented.labels([])), new_roots) < 0.85
 
 
 def test_analyses_are_ranked_and_few(model):
     rows = model.predict(["belukon", "Pirugume", "x", "a-b", "é" * 100])
     for _, ranked in rows.group_by("word"):
         assert ranked["rank"].to_list() == list(range(len(ranked))) and len(ranked) <= 3
-        assert ranked["confidence"].is_sorted(descending=True) and ranked["confidence"].sum() <= 1.0001
+        assert (
+            ranked["confidence"].is_sorted(descending=True) and ranked["confidence"].sum() <= 1.0001
+        )
     assert by_word(rows.filter(rank=0))["Pirugume"] == "Pirug ume"
     assert rows["word"].n_unique() == 5 and model.predict([]).is_empty()
 
@@ -58,7 +62,11 @@ def test_a_model_is_saved_whole_the_same_each_time_and_without_pickle(model, tmp
     model.save(tmp_path / "a")
     train(invented.labels(TRAIN[::-1])).save(tmp_path / "b")
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
-    assert {n.rpartition(".")[2] for n in zipfile.ZipFile(tmp_path / "a").namelist()} == {"json", "parquet", "npy"}
+    assert {n.rpartition(".")[2] for n in zipfile.ZipFile(tmp_path / "a").namelist()} == {
+        "json",
+        "parquet",
+        "npy",
+    }
     words = [entry[0] for entry in DEV]
     assert Segmenter.load(tmp_path / "a").predict(words).equals(model.predict(words))
     with pytest.raises(MorphgoldError, match="is not a morphgold model"):
@@ -67,7 +75,10 @@ def test_a_model_is_saved_whole_the_same_each_time_and_without_pickle(model, tmp
 
 def test_roots_and_splits_can_come_from_different_labels():
     surfaces = [segmented(word, segments, Depth.INFLECTION) for word, segments, _ in TRAIN[:300]]
-    some = [segmented(word, segments, Depth.INFLECTION, forms[0]) for word, segments, forms in TRAIN[300:340]]
+    some = [
+        segmented(word, segments, Depth.INFLECTION, forms[0])
+        for word, segments, forms in TRAIN[300:340]
+    ]
     roots = [Analysis(word, (), Depth.INFLECTION, (forms[0],)) for word, _, forms in TRAIN[340:]]
     labels = frames.to_frame([*surfaces, *some, *roots]).with_columns(tier=pl.lit("imported"))
     assert accuracy(train(labels), DEV) > 0.93
@@ -86,7 +97,9 @@ def test_canonical_labels_of_many_morphs_give_surfaces_and_roles():
 def test_the_llm_counts_for_less_and_predictions_for_nothing():
     wrong = [(w, [w[:2], w[2:]], [w[:2], w[2:]]) for w, _, _ in TRAIN[250:]]
     scores = {
-        tier: accuracy(train(pl.concat([invented.labels(TRAIN[:250]), invented.labels(wrong, tier=tier)])), DEV)
+        tier: accuracy(
+            train(pl.concat([invented.labels(TRAIN[:250]), invented.labels(wrong, tier=tier)])), DEV
+        )
         for tier in ("imported", "llm_verified", "predicted")
     }
     assert scores["imported"] < 0.5 < scores["llm_verified"]
@@ -155,7 +168,9 @@ def test_an_untrained_checkpoint_cannot_spoil_the_default_model(model, tmp_path)
     T5ForConditionalGeneration(config).save_pretrained(tmp_path / "byt5")
     ByT5Tokenizer().save_pretrained(tmp_path / "byt5")
     checkpoint = str(tmp_path / "byt5")
-    train(invented.labels(TRAIN), model="combined", checkpoint=checkpoint, steps=3).save(tmp_path / "m")
+    train(invented.labels(TRAIN), model="combined", checkpoint=checkpoint, steps=3).save(
+        tmp_path / "m"
+    )
     assert accuracy(Segmenter.load(tmp_path / "m"), DEV[:100]) == accuracy(model, DEV[:100])
 
 

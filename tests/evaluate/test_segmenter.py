@@ -49,7 +49,9 @@ def test_morph_f1_and_edit_distance_are_sigmorphons(workspace, tmp_path):
 
 def test_any_of_a_words_right_analyses_counts(workspace, tmp_path):
     gold = "undoing un do ing, undo ing\n"
-    assert evaluate(workspace, tmp_path, gold, "undoing undo ing\n", lang="en")["word_accuracy"] == 1
+    assert (
+        evaluate(workspace, tmp_path, gold, "undoing undo ing\n", lang="en")["word_accuracy"] == 1
+    )
 
 
 def test_the_interval_covers_the_truth_about_as_often_as_it_says():
@@ -63,11 +65,15 @@ def test_calibration_error():
     assert calibration_error([1.0, 1.0, 0.25, 0.25], [1, 0, 1, 0]) == pytest.approx(0.375)
 
 
-def test_a_model_is_scored_on_held_out_words_and_disputes_planted_mistakes(workspace, cli, tmp_path):
+def test_a_model_is_scored_on_held_out_words_and_disputes_planted_mistakes(
+    workspace, cli, tmp_path
+):
     words = invented.words(300)
     train, dev = invented.split(words, 700)
     mistakes = {w: (w, [w[:2], w[2:]], [w[:2], w[2:]]) for w, _, _ in train[:5]}
-    workspace.ingest_corpus(write(tmp_path, "c", "".join(f"{w[0]}\t50\n" for w in words)), lang="xx")
+    workspace.ingest_corpus(
+        write(tmp_path, "c", "".join(f"{w[0]}\t50\n" for w in words)), lang="xx"
+    )
     labels = invented.tsv([*mistakes.values(), *train[5:]])
     workspace.ingest_lexicon(write(tmp_path, "train", labels), lang="xx", depth="inflection")
     with pytest.raises(MorphgoldError, match="nothing to score against"):

@@ -1,0 +1,123 @@
+"""`morphgold verify`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from morphgold.cli.app import Json, Lang, app, opened
+from morphgold.cli.printing import print_json, print_rows
+from morphgold.morphology.analysis import Depth
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from morphgold.pipeline.verifying import Estimate, Verification
+
+
+def _flag(name: str, help: str) -> object:
+    return typer.Option(name, help=help)
+
+
+def _dollars(amount: float | None) -> str:
+    return "unknown: set the prices under [verify]" if amount is None else f"${amount:,.4f}"
+
+
+@app.command()
+def verify(
+    context: typer.Context,
+    lang: Lang,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="Ask about at most this many words.")
+    ] = None,
+    budget: Annotated[
+        float | None, typer.Option(min=0, metavar="USD", help="Never spend more than this.")
+    ] = None,
+    everything: Annotated[bool, _flag("--all", "Ask about confident predictions too.")] = False,
+    dry_run: Annotated[bool, _flag("--dry-run", "Show a prompt and the likely cost.")] = False,
+    batch: Annotated[bool, _flag("--batch", "Collect batch jobs, and submit the next.")] = False,
+    wait: Annotated[bool, _flag("--wait", "With --batch, go on until all is collected.")] = False,
+    depth: Annotated[Depth, typer.Option(help="How deep the LLM is to split.")] = Depth.FULL,
+    provider: Annotated[str | None, typer.Option(help="gemini or openai.")] = None,
+    model: Annotated[str | None, typer.Option(help="The model's name.")] = None,
+    base_url: Annotated[str | None, typer.Option(help="Such as http://localhost:8000/v1.")] = None,
+    retry_open: Annotated[bool, _flag("--retry-open", "Ask again about words left open.")] = False,
+    ignore_harm: Annotated[bool, _flag("--ignore-harm", "Go on if the LLM does worse.")] = False,
+    retract: Annotated[bool, _flag("--retract", "Withdraw all of the model's answers.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Have an LLM confirm, correct or reject predicted analyses."""
+    workspace = opened(context)
+    if retract:
+        print(f"{workspace.retract_llm(lang, model=model):,} answers were retracted.")
+        return
+    options = {
+        "limit": limit,
+        "everything": everything,
+        "retry_open": retry_open,
+        "depth": depth,
+        "provider": provider,
+        "model": model,
+        "base_url": base_url,
+    }
+    if dry_run:
+        _print_estimate(workspace.estimate_verification(lang, **options), as_json)  # type: ignore[arg-type]
+        return
+    result = workspace.verify(
+        lang,
+        budget=budget,
+        batch=batch or wait,
+        wait=wait,
+        ignore_harm=ignore_harm,
+        **options,  # type: ignore[arg-type]
+    )
+    _print_result(result, as_json)
+
+
+def _print_estimate(estimate: "Estimate", as_json: bool) -> None:
+    if as_json:
+        print_json(vars(estimate))
+        return
+    print(estimate.prompt, end="\n\n")
+    print_rows(
+        [
+            ("words", estimate.words),
+            ("requests", estimate.requests),
+            ("input tokens, about", estimate.input_tokens),
+            ("output tokens, about", estimate.output_tokens),
+            ("cost, about", _dollars(estimate.cost)),
+            ("with --batch, about", _dollars(estimate.batch_cost)),
+            ("at the token limits", _dollars(estimate.most)),
+        ]
+    )
+
+
+def _print_result(result: "Verification", as_json: bool) -> None:
+    if as_json:
+        print_json(vars(result))
+        return
+    if not (result.verified or result.submitted):
+        print("No unsure prediction is left to verify; --all asks about the others.")
+        return
+    rows: list[tuple[str, object]] = [
+        ("verified", result.verified),
+        ("of those, disputed", result.disputed),
+        ("left open", result.open),
+        ("cost, at most", _dollars(result.cost)),
+        *((f"fault: {reason}", count) for reason, count in result.faults.items()),
+    ]
+    if result.submitted:
+        rows.append(("in a batch job", f"{result.submitted:,}; run this again to collect them"))
+    print_rows([*rows, *([("stopped", result.stopped)] if result.stopped else [])])
+    print_accuracy(result.models)
+
+
+def print_accuracy(models: "pl.DataFrame") -> None:
+    for row in models.iter_rows(named=True):
+        name = f"{row['model']} (prompt {row['prompt']})"
+        if row["checks"]:
+            print(
+                f"{name} is right on {row['llm_accuracy']:.1%} of {row['checks']:,} words with "
+                f"known gold, and the segmenter on {row['segmenter_accuracy']:.1%}."
+            )
+        else:
+            print(f"{name} is unmeasured: it has answered for no word with known gold.")

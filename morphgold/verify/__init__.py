@@ -1,0 +1,1 @@
+"""Checking proposed analyses."""
