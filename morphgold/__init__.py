@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from morphgold.errors import MorphgoldError
+from morphgold.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from morphgold.pipeline.workspace import Workspace
     from morphgold.tokenizers.kinds import load_tokenizer
 
-__version__ = "0.1.0"
 __all__ = ["MorphgoldError", "Workspace", "load_tokenizer"]
 
 # Imported on first use, so that `morphgold --help` does not wait for Polars and SQLAlchemy.

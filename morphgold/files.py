@@ -1,4 +1,4 @@
-"""Hashing files, and writing them whole or not at all."""
+"""Hashing files, reading settings, and writing them whole or not at all."""
 
 import hashlib
 import json
@@ -8,9 +8,13 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from morphgold.errors import InputError
+from pydantic import BaseModel, ValidationError
+
+from morphgold.errors import InputError, check_version, explain
+
+M = TypeVar("M", bound=BaseModel)
 
 
 def file_digest(path: Path) -> str:
@@ -35,11 +39,16 @@ def read_json(path: Path) -> Any:
         raise InputError(path, error.lineno, f"not valid JSON ({error.msg})") from error
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, model: type[M], version: int) -> M:
+    """Settings of at most a format version, validated."""
     try:
-        return tomllib.loads(_read_text(path))
+        values = tomllib.loads(_read_text(path))
+        check_version(path, values.get("format", 1), version)
+        return model.model_validate(values)
     except tomllib.TOMLDecodeError as error:
         raise InputError(path, None, f"not valid TOML: {error}") from error
+    except ValidationError as error:
+        raise InputError(path, None, explain(error)) from error
 
 
 def _read_text(path: Path) -> str:

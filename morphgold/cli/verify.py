@@ -1,6 +1,6 @@
 """`morphgold verify`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,10 +12,6 @@ if TYPE_CHECKING:
     import polars as pl
 
     from morphgold.pipeline.verifying import Estimate, Verification
-
-
-def _flag(name: str, help: str) -> object:
-    return typer.Option(name, help=help)
 
 
 def _dollars(amount: float | None) -> str:
@@ -32,17 +28,31 @@ def verify(
     budget: Annotated[
         float | None, typer.Option(min=0, metavar="USD", help="Never spend more than this.")
     ] = None,
-    everything: Annotated[bool, _flag("--all", "Ask about confident predictions too.")] = False,
-    dry_run: Annotated[bool, _flag("--dry-run", "Show a prompt and the likely cost.")] = False,
-    batch: Annotated[bool, _flag("--batch", "Collect batch jobs, and submit the next.")] = False,
-    wait: Annotated[bool, _flag("--wait", "With --batch, go on until all is collected.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Ask about confident predictions too.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show a prompt and the likely cost.")
+    ] = False,
+    batch: Annotated[
+        bool, typer.Option("--batch", help="Collect batch jobs, and submit the next.")
+    ] = False,
+    wait: Annotated[
+        bool, typer.Option("--wait", help="With --batch, go on until all is collected.")
+    ] = False,
     depth: Annotated[Depth, typer.Option(help="How deep the LLM is to split.")] = Depth.FULL,
     provider: Annotated[str | None, typer.Option(help="gemini or openai.")] = None,
     model: Annotated[str | None, typer.Option(help="The model's name.")] = None,
     base_url: Annotated[str | None, typer.Option(help="Such as http://localhost:8000/v1.")] = None,
-    retry_open: Annotated[bool, _flag("--retry-open", "Ask again about words left open.")] = False,
-    ignore_harm: Annotated[bool, _flag("--ignore-harm", "Go on if the LLM does worse.")] = False,
-    retract: Annotated[bool, _flag("--retract", "Withdraw all of the model's answers.")] = False,
+    retry_open: Annotated[
+        bool, typer.Option("--retry-open", help="Ask again about words left open.")
+    ] = False,
+    ignore_harm: Annotated[
+        bool, typer.Option("--ignore-harm", help="Go on if the LLM does worse.")
+    ] = False,
+    retract: Annotated[
+        bool, typer.Option("--retract", help="Withdraw all of the model's answers.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Have an LLM confirm, correct or reject predicted analyses."""
@@ -50,7 +60,7 @@ def verify(
     if retract:
         print(f"{workspace.retract_llm(lang, model=model):,} answers were retracted.")
         return
-    options = {
+    options: dict[str, Any] = {
         "limit": limit,
         "everything": everything,
         "retry_open": retry_open,
@@ -60,7 +70,7 @@ def verify(
         "base_url": base_url,
     }
     if dry_run:
-        _print_estimate(workspace.estimate_verification(lang, **options), as_json)  # type: ignore[arg-type]
+        _print_estimate(workspace.estimate_verification(lang, **options), as_json)
         return
     result = workspace.verify(
         lang,
@@ -68,7 +78,7 @@ def verify(
         batch=batch or wait,
         wait=wait,
         ignore_harm=ignore_harm,
-        **options,  # type: ignore[arg-type]
+        **options,
     )
     _print_result(result, as_json)
 

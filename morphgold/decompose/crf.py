@@ -99,8 +99,8 @@ def learn(
 ) -> None:
     """AdaGrad on the likelihood of all the paths that agree with each label.
 
-    Model `m` never learns from fold `held_out[m]`. The models learn side by side, because building a
-    word's lattice costs more than using it.
+    Model `m` never learns from fold `held_out[m]`. The models learn side by side, because
+    building a word's lattice costs more than using it.
     """
     lattice = new_lattice()
     for word in order:

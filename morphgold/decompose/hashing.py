@@ -3,8 +3,8 @@
 The hash is a polynomial, so that of any substring, or of two strings joined, takes constant time.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 import polars as pl
@@ -18,8 +18,12 @@ _BASE = 0x5851F42D4C957F2D
 _SCRAMBLE = 0x2545F4914F6CDD1D
 POWERS = np.cumprod(np.array([1, *[_BASE] * 1024], np.int64))
 
-# For functions that allocate nothing. Counting references would be most of their time.
-leaf = njit(cache=True, nogil=True, _nrt=False)
+F = TypeVar("F", bound=Callable[..., object])
+
+
+def leaf(function: F) -> F:
+    """Compile a function that allocates nothing. Counting references would be most of its time."""
+    return cast(F, njit(cache=True, nogil=True, _nrt=False)(function))  # type: ignore[call-overload]
 
 
 class Strings(NamedTuple):

@@ -83,7 +83,7 @@ class Ranker:
             .sort("id")["right"]
             for scores in (learned, rules)
         ]
-        wins, losses = (right[0] & ~right[1]).sum(), (right[1] & ~right[0]).sum()
+        wins, losses = int((right[0] > right[1]).sum()), int((right[0] < right[1]).sum())
         return bool(wins - losses > 2.5 * np.sqrt(wins + losses))
 
     def _boost(

@@ -74,9 +74,8 @@ def fit_linear(
 
     def objective(weights: Doubles) -> tuple[float, Doubles]:
         scores, away = columns @ weights, weights - prior
-        return groups.loss(scores) + 2 * away @ away, groups.gradients(scores)[
-            0
-        ] @ columns + 4 * away
+        loss = groups.loss(scores) + 2 * float(away @ away)
+        return loss, groups.gradients(scores)[0] @ columns + 4 * away
 
     found: Doubles = minimize(objective, np.array(prior), jac=True, bounds=bounds).x
     return found

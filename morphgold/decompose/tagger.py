@@ -54,7 +54,9 @@ class Tagger:
             _corpus_table(prior.table.head(_MOST_CORPUS_WORDS)),
             _label_table(labels, morphs, changes),
             lattice.Rewrites(
-                *(rules[name].to_numpy().copy() for name in ("key", "strip", "replaces")),
+                rules["key"].to_numpy().copy(),
+                rules["strip"].to_numpy().copy(),
+                rules["replaces"].to_numpy().copy(),
                 hashes(rules["added"].to_list()),
                 rules.select(size("added")).to_series().to_numpy().copy(),
                 _identities(rules),

@@ -67,7 +67,7 @@ class Unsupervised:
 
     def propose(self, queries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
         """`id, segments, canonical, roles, functions, rules`, the last a log probability."""
-        rows = []
+        rows: list[tuple[object, ...]] = []
         for number, word in queries.select("id", "word").iter_rows():
             for (stem, *endings), root, p in self.paradigms.readings(word)[:_MOST_READINGS]:
                 if p < _LEAST_LIKELY and rows and rows[-1][0] == number:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from morphgold import __version__
 from morphgold.evaluate.statistics import BINS, RESAMPLES, calibration_error, ratio_interval
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Analysis, Depth
 from morphgold.morphology.metrics import boundary_overlap, morph_distance, morph_overlap
 from morphgold.morphology.notation import display
 from morphgold.morphology.script import akshara_edges
+from morphgold.version import __version__
 
 _ERRORS_SHOWN = 15
 _SCORES = {"metric": pl.String} | dict.fromkeys(("value", "low", "high"), pl.Float64)
@@ -47,7 +47,7 @@ def _morphs(gold: Analysis, guess: Analysis) -> _Pair | None:
     """Canonical forms, unless the gold has only surfaces."""
     if gold.canonical:
         return _Pair(gold.canonical, guess.canonical or guess.segments or (guess.word,))
-    return (gold.segments and _Pair(gold.segments, guess.segments or (guess.word,))) or None
+    return _Pair(gold.segments, guess.segments or (guess.word,)) if gold.segments else None
 
 
 def _answer(gold: Analysis, guess: Analysis, depth: Depth) -> _Pair | None:
@@ -105,12 +105,13 @@ def score(gold: pl.DataFrame, predicted: pl.DataFrame, depth: Depth) -> Report:
     guesses = {analysis.word: analysis for analysis in frames.analyses(predicted)}
     confidence = dict(predicted.select("word", "confidence").drop_nulls().iter_rows())
     counts: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    calibration, errors, examples = [], Counter[tuple[str, str]](), {}
+    calibration, errors = [], Counter[tuple[str, str]]()
+    examples: dict[tuple[str, str], str] = {}
     for word in sorted(golds):
         guess = guesses.get(word) or Analysis.whole(word, depth)
         truth = _closest(golds[word], guess, depth)
-        for metric, *share in _counts(truth, guess, depth):
-            counts[metric].append((share[0], share[1]))
+        for metric, numerator, denominator in _counts(truth, guess, depth):
+            counts[metric].append((numerator, denominator))
         if pair := _answer(truth, guess, depth):
             if word in confidence:
                 calibration.append((confidence[word], pair.gold == pair.predicted))

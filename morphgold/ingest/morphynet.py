@@ -46,7 +46,7 @@ class Link(NamedTuple):
 
 
 def _is_derivation(row: Row) -> bool:
-    return len(row.cells) == 6 and row.cells[5] in ("prefix", "suffix")
+    return len(row.cells) == 6 and row.cells[5].lower() in ("prefix", "suffix")
 
 
 def _is_inflection(row: Row) -> bool:
@@ -109,7 +109,7 @@ def _link(row: Row, file: str, context: Context) -> tuple[str, Link]:
     base, word = context.word(row.cells[0].partition("#")[0]), context.word(row.cells[1])
     if _is_derivation(row):
         affix: tuple[str, ...] = (*forms([row.cells[4].strip("-")]),)
-        before, after = (affix, ()) if row.cells[5] == "prefix" else ((), affix)
+        before, after = (affix, ()) if row.cells[5].lower() == "prefix" else ((), affix)
         function = Function.DERIVATIONAL
         return word, Link(base, before, after, function, row.cells[3], None, file, row.line)
     if word in _NOT_FORMS and row.cells[3] == "-" and word != base:

@@ -1,5 +1,6 @@
 """Word lists, with or without frequencies."""
 
+import math
 import re
 
 import polars as pl
@@ -59,7 +60,11 @@ def read_word_list(table: Table) -> pl.DataFrame | None:
             raise InputError(table.name, row.line, cause)
         words.append(entry[0])
         cells.append((row.line, entry[1]))
-    return _counts(words, _numbers(table.name, cells))
+    numbers = _numbers(table.name, cells)
+    is_total = words and words[-1].lower().rstrip(":") in ("total", "sum", "grand total")
+    if is_total and len(words) > 2 and math.isclose(numbers[-1], sum(numbers[:-1])):
+        return _counts(words[:-1], numbers[:-1])
+    return _counts(words, numbers)
 
 
 def _numbers(name: str, cells: list[tuple[int, str]]) -> list[float]:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import regex
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
-from morphgold.errors import InputError, MorphgoldError, check_version, explain
+from morphgold.errors import MorphgoldError
 from morphgold.files import digest, read_toml
 from morphgold.morphology.script import nfc, script_letter
 
@@ -180,12 +180,7 @@ def check_language(lang: str) -> str:
 
 
 def read_pack(path: Path) -> Pack:
-    settings = read_toml(path)
-    check_version(path, settings.get("format", FORMAT), FORMAT)
-    try:
-        return Pack.model_validate(settings)
-    except ValidationError as error:
-        raise InputError(path, None, explain(error)) from error
+    return read_toml(path, Pack, FORMAT)
 
 
 @lru_cache(maxsize=64)

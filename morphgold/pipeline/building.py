@@ -90,7 +90,7 @@ class Target(ABC, Generic[S]):
         with store.writing():
             if finish:
                 finish()
-            if not track or not all((self.path / name).is_file() for name in files):
+            if not track or self.name.startswith("/dev/") or self.path.is_fifo():
                 store.artifacts.forget(self.name)
                 return
             record = Artifact(

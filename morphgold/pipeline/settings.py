@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from morphgold.errors import InputError, MorphgoldError, check_version, explain
+from morphgold.errors import MorphgoldError, explain
 from morphgold.files import read_toml
 from morphgold.morphology.analysis import Depth, Tier
 from morphgold.morphology.pack import check_language
@@ -152,9 +152,4 @@ class Settings(Section):
 
 
 def read_settings(path: Path) -> Settings:
-    values = read_toml(path)
-    check_version(path, values.get("format", FORMAT), FORMAT)
-    try:
-        return Settings.model_validate(values)
-    except ValidationError as error:
-        raise InputError(path, None, explain(error)) from error
+    return read_toml(path, Settings, FORMAT)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from morphgold.errors import MorphgoldError
 from morphgold.morphology.analysis import Depth
-from morphgold.verify.prompt import Question
+from morphgold.verify.prompt import Message, Question
 from morphgold.verify.provider import Fatal, Transient
 from morphgold.verify.session import Group, Request, Session
 
@@ -85,7 +85,8 @@ def _close(session: Session, batch: int, state: str) -> None:
 def submit(session: Session, gemini: "Gemini", groups: Iterator[Group]) -> int:
     """Create the next wave's job. Returns how many words it asks about."""
     llm, label = session.store.llm, f"morphgold-{session.lang}-{uuid.uuid4().hex}"
-    messages, words, tokens, size = {}, 0, 0, 0
+    messages: dict[str, Message] = {}
+    words = tokens = size = 0
     first = next(chain(session.retries, groups), None)
     if first is None or session.affordable(first) is None:
         return 0

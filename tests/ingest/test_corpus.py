@@ -129,11 +129,12 @@ def test_the_limit_ends_at_a_word(tmp_path):
         'Word,Count\nघर,"1,200"\nकिताब,3\n',
         "My list\n\nFrequency;Form\n\n# a licence\n1200;घर\n3;किताब\n",
         "1\tघर\t1200\n2\tकिताब\t3\n",
+        "घर\t1200\nकिताब\t3\nकुल\t0\nTotal\t1203\n",
         "घर 1.2e-05\nकिताब 3e-08\n",
     ],
 )
 def test_frequency_lists(tmp_path, listed):
-    assert counts(tmp_path, listed) == {"घर": 1200, "किताब": 3}
+    assert counts(tmp_path, listed, lang="xx") == {"घर": 1200, "किताब": 3}
 
 
 def test_a_plain_word_list_counts_as_running_text(tmp_path):

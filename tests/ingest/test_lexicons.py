@@ -54,6 +54,7 @@ def shown(lexicon):
         ),
         ("sutra", "words,word,s\nnan,nan,\n", ["word|s", "nan"]),
         ("sutra", ",full_word,pt1,rest\n0,ઘરમાં,ઘર,માં\n", ["ઘર|માં"]),
+        ("sutra", "word\tm1\tm2\nघरों\tघर\tों\nघरे\tघर\tे\n", ["घर|ों", "घर|े"]),
         ("sutra", "word,root,suffix\nघरों,घर,ों\n", ["घर|ों"]),
         ("morfessor", "undoing un do ing, undo ing\ncat cat\n", ["un|do|ing", "undo|ing", "cat"]),
         ("morfessor", "undoing\tun do ing, undo ing\ncat\tcat\n", ["un|do|ing", "undo|ing", "cat"]),
@@ -101,6 +102,19 @@ def reordered(text):
 def test_a_table_as_people_save_it(tmp_path, saved):
     lexicon = read(tmp_path, saved)
     assert (shown(lexicon), lexicon.rejects) == (shown(read(tmp_path, HINDI_GOLD)), [])
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        ("<b>cats</b>\tcat @@s", "'<b>cats</b>' holds the stray character <"),
+        ('cats\t"cat @@s', "'\"cat s' holds the stray character \""),
+        ("cats\tघर @@ों", "'घरों' is not in the script of 'cats'"),
+    ],
+)
+def test_markup_and_shifted_cells_are_not_read_as_morphs(tmp_path, row, reason):
+    lexicon = read(tmp_path, f"was\tbe @@ed\n{row}\n")
+    assert (shown(lexicon), [r.reason for r in lexicon.rejects]) == (["be + ed"], [reason])
 
 
 def test_null_and_nan_are_words(workspace, tmp_path):

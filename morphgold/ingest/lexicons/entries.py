@@ -9,11 +9,13 @@ from morphgold.ingest.table import Row, Table, is_comment
 from morphgold.ingest.text import NOT_UTF8, undecoded
 from morphgold.morphology.analysis import Analysis, AnalysisError, Depth, Tier
 from morphgold.morphology.pack import Pack
-from morphgold.morphology.script import MAX_WORD_LENGTH
+from morphgold.morphology.script import MAX_WORD_LENGTH, scripts_of
 
 SEVERAL_WORDS = "several words"
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffd]")
+# Left by markup, spreadsheets and broken quoting. No language spells with them.
+_STRAY = re.compile(r'[<>*"=|{}\[\]\\;]')
 _SPACE = re.compile(r"\s")
 
 
@@ -70,7 +72,20 @@ class Context:
             raise RowError(f"the word is longer than {MAX_WORD_LENGTH} characters")
         if not self.pack.writes(text):
             raise SetAside("another script" if any(map(str.isalpha, text)) else "no letters")
-        return text
+        return _clean(text)
+
+
+def _clean(text: str) -> str:
+    if stray := _STRAY.search(text):
+        raise RowError(f"{text!r} holds the stray character {stray[0]}")
+    return text
+
+
+def _check_script(analysis: Analysis) -> None:
+    restored = "".join((*(analysis.canonical or ()), *analysis.roots))
+    unrelated = restored and set(restored).isdisjoint(analysis.word)
+    if unrelated and scripts_of(restored).isdisjoint(scripts_of(analysis.word) - {None}):
+        raise RowError(f"{restored!r} is not in the script of {analysis.word!r}")
 
 
 def forms(pieces: Iterable[str]) -> list[str]:
@@ -82,6 +97,7 @@ def forms(pieces: Iterable[str]) -> list[str]:
         raise SetAside(SEVERAL_WORDS)
     if sum(map(len, trimmed)) > 3 * MAX_WORD_LENGTH:
         raise RowError(f"the morphs are longer than {3 * MAX_WORD_LENGTH} characters")
+    _clean(" ".join(trimmed))
     return trimmed
 
 
@@ -99,12 +115,17 @@ def each_row(
                 raise RowError(NOT_UTF8)
             if control := _CONTROL.search(row.text):
                 raise RowError(f"holds the character U+{ord(control[0]):04X}")
-            parsed = list(parse(row))
+            parsed = [
+                Entry(table.name, row.line, item) if isinstance(item, Analysis) else item
+                for item in parse(row)
+            ]
+            for item in parsed:
+                if isinstance(item, Entry):
+                    _check_script(item.analysis)
         except (RowError, AnalysisError, SetAside) as error:
             yield Reject(table.name, row.line, str(error), row.text, type(error) is not SetAside)
         else:
-            for item in parsed:
-                yield Entry(table.name, row.line, item) if isinstance(item, Analysis) else item
+            yield from parsed
 
 
 def expect_cells(row: Row, least: int, most: int, layout: str) -> None:

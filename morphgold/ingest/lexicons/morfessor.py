@@ -18,6 +18,8 @@ def _fields(row: Row, table: Table) -> tuple[str, list[list[str]]]:
 def matches(table: Table) -> bool:
     def spelled(row: Row, least: int) -> bool:
         word, analyses = _fields(row, table)
+        if least > 1 and not any(" " in cell for cell in row.cells):
+            return False  # A morph a cell is SuTRA's layout.
         return any(len(morphs) >= least and "".join(morphs) == word for morphs in analyses)
 
     return share(table, lambda r: spelled(r, 1)) > 0.5 and share(table, lambda r: spelled(r, 2)) > 0
