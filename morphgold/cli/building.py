@@ -68,10 +68,7 @@ def train(
         Depth, typer.Option(help="inflection keeps derived stems and compounds whole.")
     ] = Depth.FULL,
     min_tier: MinTier = Tier.PREDICTED,
-    min_confidence: Annotated[
-        float | None,
-        typer.Option(help="Leave out less certain predictions. [default: 0.8 for morphpiece]"),
-    ] = None,
+    min_confidence: Annotated[float, typer.Option(help="Leave out less certain predictions.")] = 0,
     gamma: Annotated[float, typer.Option(help="sutra: the rigidity at the first merge.")] = 4.0,
     schedule: Annotated[
         str, typer.Option(help="sutra: how the rigidity falls, linear or exponential.")

@@ -17,7 +17,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from morphgold import progress
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Analysis, Function, Morph, Role, Tier, restored
-from morphgold.morphology.gold import Kind
+from morphgold.morphology.gold import UNVOUCHED, Kind
 from morphgold.morphology.script import lower
 
 # The natural log of the ratio that is allowed, by how many letters of the base show in the word.
@@ -78,6 +78,18 @@ def find_doubts(claims: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
         rank=suspects["rank"],
         note=pl.Series([note for _, note in verdicts], dtype=pl.String),
     )
+
+
+def screen_predictions(predictions: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
+    """A model that learned from a fallible import makes its kind of mistake, as in th + ese.
+
+    Where the first analysis is suspect, it is mended and stands alone.
+    """
+    first = predictions.filter(rank=0).with_row_index("id")
+    mended = find_doubts(first, counts).select(
+        *frames.COLUMNS, "rank", confidence=UNVOUCHED, ending_confidence=UNVOUCHED
+    )
+    return pl.concat([predictions.join(mended, on="word", how="anti"), mended])
 
 
 def _links(analysis: Analysis, count: Counter[str]) -> Iterator[Link]:

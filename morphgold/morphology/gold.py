@@ -28,7 +28,7 @@ _CONFIDENCE = {
     Tier.REVIEWED: 0.99,
     Tier.ADJUDICATED: 1.0,
 }
-_UNVOUCHED = 0.5
+UNVOUCHED = 0.5
 
 ENTRY = (*frames.COLUMNS, "tier", "confidence", "source", "doubted")
 
@@ -63,7 +63,7 @@ def candidates(evidence: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFram
         claims.select(target="id"), on="target", how="semi"
     )
     nominal = pl.col("tier").replace_strict(
-        {t.value: c for t, c in _CONFIDENCE.items()}, default=_UNVOUCHED, return_dtype=pl.Float64
+        {t.value: c for t, c in _CONFIDENCE.items()}, default=UNVOUCHED, return_dtype=pl.Float64
     )
     vouched = pl.concat(
         [claims.join(doubts.select(id="target"), on="id", how="anti"), doubts]

@@ -178,6 +178,9 @@ class Ingestion:
             return source
         # A file that was moved or copied must not count twice.
         if twin := next((s for s in others if s.digest == source.digest), None):
+            log.warning(
+                "%s has the same content as %s, and takes its place", source.locator[0], twin.name
+            )
             return replace(source, name=twin.name)
         names = (source.name if n == 1 else f"{source.name}-{n}" for n in count(1))
         return replace(source, name=next(n for n in names if all(s.name != n for s in others)))

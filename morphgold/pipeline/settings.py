@@ -112,7 +112,7 @@ class TokenizerSettings(ArtifactSettings):
     vocab_size: int = Field(gt=0, le=2_000_000)
     depth: Depth = Depth.FULL
     min_tier: Tier = Tier.PREDICTED
-    min_confidence: float | None = Field(default=None, ge=0, le=1)
+    min_confidence: float = Field(default=0.0, ge=0, le=1)
     gamma: float = Field(default=4.0, ge=0, le=100)
     schedule: Literal["linear", "exponential"] = "linear"
     min_count: int = Field(default=5, ge=0)

@@ -7,6 +7,7 @@ import polars as pl
 
 from morphgold.errors import MorphgoldError
 from morphgold.export import formats
+from morphgold.ingest.screening import screen_predictions
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth
 from morphgold.morphology.pack import Pack
@@ -52,6 +53,7 @@ class ModelTarget(Target[ModelSettings]):
             "language pack": language.pack.model_dump(),
             "corpus": language.counts,
             "gold": language.labels.select(*frames.COLUMNS, "tier"),
+            "screening": any(s.screened for s in language.store.sources.of(self.lang)),
             "vocabulary": words.unique().sort("word"),
         }
 
@@ -63,6 +65,8 @@ class ModelTarget(Target[ModelSettings]):
         recipe = Recipe(**self.settings.segmenter.model_dump())
         model = Segmenter.train(pack, inputs["corpus"], inputs["gold"], recipe)
         predictions = model.predict(inputs["vocabulary"]["word"].to_list())
+        if inputs["screening"]:
+            predictions = screen_predictions(predictions, inputs["corpus"])
         model.save(self.path)
 
         def store_predictions() -> None:
@@ -106,11 +110,9 @@ class TokenizerTarget(Target[TokenizerSettings]):
     def read(self, language: Language) -> Inputs:
         settings = self.settings
         entries = language.gold(depth=settings.depth, min_tier=settings.min_tier, with_morphs=True)
-        # SuTRA only leans away from a boundary. MorphPiece cuts at it, so it asks for more.
-        least = settings.min_confidence
-        if least is None:
-            least = 0.8 if settings.kind == "morphpiece" else 0.0
-        entries = entries.filter(pl.col("source").is_not_null() | (pl.col("confidence") >= least))
+        entries = entries.filter(
+            pl.col("source").is_not_null() | (pl.col("confidence") >= settings.min_confidence)
+        )
         if settings.kind == "sutra":
             used = entries.filter(pl.col("count") > 0)
             return {"corpus": language.pretokens, "gold": formats.boundaries(used, language.pack)}

@@ -14,7 +14,7 @@ from morphgold.tokenizers.sutra import MIN_VOCAB_SIZE, check_vocab_size, train_s
 # to cover most running occurrences of table words.
 _USUAL_SHARE = 18_304 / 50_006
 _LARGEST_SHARE = 0.75
-_COVERAGE = 0.97
+_COVERAGE = 0.98
 
 
 def train_morphpiece(

@@ -1,12 +1,14 @@
+import polars as pl
 import pytest
 
 from morphgold import Workspace
 from morphgold.ingest.lexicon import read_lexicon
 from morphgold.ingest.lexicons.entries import Context
+from morphgold.ingest.screening import screen_predictions
 from morphgold.morphology import frames
-from morphgold.morphology.notation import to_pieces
+from morphgold.morphology.notation import parse, to_pieces
 from morphgold.morphology.pack import Pack
-from tests.samples import DERIVATIONS, ENGLISH, INFLECTIONS, by_word, write
+from tests.samples import DERIVATIONS, ENGLISH, INFLECTIONS, by_word, table, write
 
 
 def compose(tmp_path, *contents):
@@ -80,8 +82,8 @@ def test_the_corpus_keeps_chance_matches_whole(workspace, tmp_path, morphynet_fi
     assert workspace.segment(words, lang="en")["segments"].to_list() == expected
     workspace.decompose("en")
     assert workspace.segment(words, lang="en")["segments"].to_list() == expected
-    table = by_word(workspace.export("morphtable", lang="en", output=tmp_path / "t"), "pieces")
-    assert table["years"] == "year #s" and not {"not", "is", "his", "His"} & set(table)
+    pieces = by_word(workspace.export("morphtable", lang="en", output=tmp_path / "t"), "pieces")
+    assert pieces["years"] == "year #s" and not {"not", "is", "his", "His"} & set(pieces)
     assert workspace.show("his", lang="en").evidence["kind"].to_list() == ["claim", "doubt"]
 
 
@@ -94,3 +96,10 @@ def test_a_doubt_undoes_only_the_suspect_link_and_goes_with_its_corpus(tmp_path)
         assert workspace.segment("numbers", lang="en")["segments"].item() == "number @@s"
         workspace.remove_source("counts", lang="en")
         assert workspace.segment("numbers", lang="en")["segments"].item() == "numb @@er @@s"
+
+
+def test_predictions_are_screened_too():
+    guesses = frames.to_frame([parse("these", "th #ese"), parse("cats", "cat #s")])
+    guesses = guesses.with_columns(rank=pl.lit(0, pl.Int64), confidence=0.7, ending_confidence=0.7)
+    counts = table("word count", ("these", 900), ("th", 5), ("cats", 40), ("cat", 90))
+    assert by_word(screen_predictions(guesses, counts)) == {"these": "these", "cats": "cat s"}
