@@ -21,7 +21,7 @@ def correct(*morphs):
     """Each morph is `surface canonical kind`."""
     fields = ("surface", "canonical", "kind")
     return {
-        "verdict": "correct",
+        "verdict": "replace",
         "morphs": [dict(zip(fields, m.split(" "), strict=True)) for m in morphs],
     }
 

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from morphgold.decompose.hashing import Floats, Ints
 from morphgold.decompose.lattice import MAX_EDGES, Knowledge, Lattice, build, new_lattice
 
+# Numba's cache notices changes to this file alone, so a test keeps this hash of what it calls.
+_COMPILED_WITH = "f76ddf89"
+
 NO_CUT, CUT, UNKNOWN = 0, 1, 2
 _NEVER = -1e30
 _NEGLIGIBLE = 4e-3

@@ -20,6 +20,9 @@ from morphgold.decompose.hashing import (
     substring,
 )
 
+# Numba's cache notices changes to this file alone, so a test keeps this hash of what it calls.
+_COMPILED_WITH = "2f6d19e1"
+
 BITS = 21
 MAX_EDGES = 4096
 MAX_SISTERS = 62
@@ -35,8 +38,8 @@ MORPH, FIRST, SPLIT, CUT_AFTER, CUT_BEFORE, CONTEXT, REWRITE = 4, 5, 6, 7, 8, 9,
 class Rewrites(NamedTuple):
     """Rewrite `r` drops `strip[r]` characters and adds a string. Number 0 changes nothing.
 
-    It applies where the surface ends in the string whose hash is `key[r]`: what it drops and one
-    character more or, if it `replaces` the whole morph, just what it drops. Keys are sorted.
+    It applies where the surface ends in the string whose hash is `key[r]`, and either `replaces`
+    the whole morph or leaves some of it. Keys are sorted.
     """
 
     key: Ints
@@ -131,7 +134,7 @@ def build(lattice: Lattice, chars: Ints, capital: int, fold: int, known: Knowled
     usable, usual = np.zeros(len(rules.key) + 1, np.int64), np.zeros(len(rules.key) + 1)
     for end in range(1, length + 1):
         count = 1
-        for tail in range(1, min(end, MAX_REWRITTEN + 1) + 1):
+        for tail in range(min(end, MAX_REWRITTEN + 1) + 1):
             key = substring(prefixes, end - tail, end)
             rule = 1 + np.searchsorted(rules.key[1:], key)
             while rule < len(rules.key) and rules.key[rule] == key:

@@ -46,7 +46,7 @@ class Tagger:
         some = labels.gather_every(len(labels) // 3000 + 1)
         ruled = prior.propose(some, depth).join(some.select("id", "word"), on="id")
         ruled = pieces(ruled.filter(pl.col("rules") > -1).with_columns(fold=pl.lit(0, pl.Int64)))
-        changes = _changes(pl.concat([morphs, ruled]))
+        changes = _changes(pl.concat([morphs, ruled]), anchored=depth is Depth.FULL)
         self._rewrites = _rewrites(changes)
         sisters = _sisters(morphs, prior)
         rules = self._rewrites
@@ -131,21 +131,25 @@ def _identities(morphs: pl.DataFrame) -> Ints:
     return _hashed(0, morphs["dropped"] + " " + morphs["added"])
 
 
-def _changes(morphs: pl.DataFrame) -> pl.DataFrame:
-    """The morphs whose form is not their surface, with the `tail` of the surface that changes."""
+def _changes(morphs: pl.DataFrame, *, anchored: bool) -> pl.DataFrame:
+    """The morphs whose form is not their surface, with the `tail` of the surface that changes.
+
+    An anchored tail has the letter before the change too. That keeps lattices small where every
+    morph may be rewritten, but a rewrite then does not carry over to other letters.
+    """
     changed = morphs.filter(
         pl.col("surface") != pl.col("form"),
         size("dropped") <= lattice.MAX_REWRITTEN,
         size("added") <= 30,
     )
     return changed.with_columns(
-        tail=pl.col("surface").str.tail(size("dropped") + 1),
+        tail=pl.col("surface").str.tail(size("dropped") + anchored),
         replaces=(pl.col("dropped") == pl.col("surface")).cast(pl.Int64),
     )
 
 
 def _rewrites(changes: pl.DataFrame) -> pl.DataFrame:
-    """The commonest rewrites, each after the letters that it was seen to follow."""
+    """The commonest rewrites, sorted by key."""
     rules = changes.group_by("dropped", "added", "tail", "replaces").len()
     if len(rules) > _MOST_REWRITES // 2:  # Then those that were seen once cost more than they give.
         rules = rules.filter(pl.col("len") > 1)

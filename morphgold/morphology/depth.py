@@ -47,7 +47,8 @@ def at_inflection(analysis: Analysis, pack: Pack) -> Analysis | None:
     surface = None if inner[0].surface is None else "".join(m.surface or "" for m in inner)
     canonical = None if inner[0].canonical is None else analysis.lemma or restored(inner)
     if len(inner) == len(morphs) and canonical is not None:
-        surface, canonical = analysis.word, analysis.word if len(inner) > 1 else canonical
+        surface = analysis.word
+        canonical = analysis.lemma or (analysis.word if len(inner) > 1 else canonical)
     stem = Morph(surface, canonical, Role.ROOT)
     morphs = (*morphs[:start], stem, *morphs[end:])
     if len(morphs) > 1 and surface == analysis.word:  # The ending is fused into the stem.

@@ -107,9 +107,11 @@ def with_roots(analysis: Analysis, roots: Sequence[str] = ()) -> Analysis:
     place = -1
     for n, root in enumerate(roots if len(roots) <= len(morphs) else ()):
         places = range(place + 1, len(morphs) - (len(roots) - n - 1))
-        if analysis.depth is Depth.INFLECTION and morphs[0].form[:1] == root[:1]:
-            places = places[:1]
-        place = max(places, key=lambda i: Indel.normalized_similarity(morphs[i].form, root))
+        alike = {i: Indel.normalized_similarity(morphs[i].form, root) for i in places}
+        place = max(places, key=alike.__getitem__)
+        # Inflection is mostly suffixes, and a stem may look nothing like its root: आ|ले is of ये.
+        if analysis.depth is Depth.INFLECTION and (alike[place] < 0.7 or len(root) < 3):
+            place = places[0]
         morphs[place] = morphs[place]._replace(role=Role.ROOT)
     if place >= 0 and morphs[0].canonical is None:
         rest = iter(roots)

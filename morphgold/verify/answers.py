@@ -63,7 +63,7 @@ def _read(given: list[dict[str, Any]], question: Question, depth: Depth, pack: P
             if type(number) is not int or not 1 <= number <= len(question.candidates):
                 raise Unusable("it confirms a candidate that does not exist")
             return Answer(question.candidates[number - 1])
-        case "correct":
+        case "replace":
             analysis = _analysis(question.word, answer.get("morphs"))
             return Answer(at_inflection(analysis, pack) if depth is Depth.INFLECTION else analysis)
         case "foreign" | "not-a-word" as status:

@@ -28,6 +28,9 @@ class OpenAICompatible:
         )
 
     def send(self, message: Message) -> Reply:
+        # These servers enforce the schema, which keeps a small model from answering without end.
+        answers = SCHEMA["properties"]["answers"] | {"maxItems": message.words}
+        schema = SCHEMA | {"properties": {"answers": answers}}
         body = {
             "model": self._options.model,
             "messages": [
@@ -38,7 +41,7 @@ class OpenAICompatible:
             "temperature": 0,
             "response_format": {
                 "type": "json_schema",
-                "json_schema": {"name": "answers", "schema": SCHEMA},
+                "json_schema": {"name": "answers", "schema": schema},
             },
         }
         with network_failures():

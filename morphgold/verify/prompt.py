@@ -20,7 +20,8 @@ KINDS = {
     "ending": (Role.SUFFIX, Function.INFLECTIONAL),
     "clitic": (Role.CLITIC, Function.INFLECTIONAL),
 }
-VERDICTS = ("confirm", "correct", "foreign", "not-a-word", "unsure")
+# Not "correct", which a model may take to mean that the candidate is right.
+VERDICTS = ("confirm", "replace", "foreign", "not-a-word", "unsure")
 
 
 def _object(required: Sequence[str], **properties: object) -> dict[str, Any]:
@@ -66,7 +67,7 @@ are root, prefix, suffix (derivational), ending (inflectional) and clitic.
 
 Give exactly one answer for each id, and repeat its word. The verdict is one of:
 - confirm: a candidate is right in every boundary and root. Give its number as `candidate`.
-- correct: none is. Give `morphs`, whose surfaces joined must spell the word exactly, including \
+- replace: none is. Give `morphs`, whose surfaces joined must spell the word exactly, including \
 every vowel sign and zero-width character. An unsplit word has one morph.
 - foreign: the word belongs to another language. A name or a naturalised loan is not foreign.
 - not-a-word: it is a typing error, a fragment, or several words run together.
@@ -102,6 +103,7 @@ class Message(NamedTuple):
     instructions: str
     data: str
     max_output_tokens: int
+    words: int
 
     @property
     def most_input_tokens(self) -> int:
@@ -156,4 +158,6 @@ class Prompt:
             }
             entries.append(json.dumps({k: v for k, v in entry.items() if v}, ensure_ascii=False))
         room = self._thinking_tokens + sum(100 + 6 * len(q.word) for q in questions)
-        return Message(self.instructions, '{"words": [\n' + ",\n".join(entries) + "\n]}", room)
+        return Message(
+            self.instructions, '{"words": [\n' + ",\n".join(entries) + "\n]}", room, len(entries)
+        )

@@ -1,11 +1,13 @@
+import hashlib
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morphgold.decompose import hashing
+from morphgold.decompose import crf, hashing, lattice
 from morphgold.decompose.crf import best_paths, marginals
 
 LENGTH = 5
@@ -46,3 +48,9 @@ def test_a_table_counts_beginnings_and_ends_as_a_list_does(words):
         asked = [*texts, "absent"]
         slots = [hashing.slot(table.keys, key) for key in hashing.salted(1, hashing.hashes(asked))]
         assert table.values[slots, 0].tolist() == [texts.count(text) for text in asked]
+
+
+@pytest.mark.parametrize(("caller", "callee"), [(crf, lattice), (lattice, hashing)])
+def test_a_changed_kernel_recompiles_its_callers(caller, callee):
+    source = Path(callee.__file__).read_text(encoding="utf-8")
+    assert hashlib.sha256(source.encode()).hexdigest()[:8] == caller._COMPILED_WITH

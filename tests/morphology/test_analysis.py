@@ -94,6 +94,20 @@ def test_depth_inflection_keeps_the_stem_whole(word, typed, shown, root):
     assert (display(shallow), shallow.roots) == (shown, (root,))
 
 
+@pytest.mark.parametrize(
+    ("split", "root", "canonical"),
+    [
+        ("आ|ले", "ये", ("ये", "ले")),
+        ("याची|ही", "हा", ("हा", "ही")),
+        ("ge|mach|t", "machen", ("ge", "machen", "t")),
+    ],
+)
+def test_a_root_goes_to_the_stem_even_if_an_ending_looks_more_like_it(split, root, canonical):
+    assert (
+        parse(split.replace("|", ""), f"{split} = {root}", Depth.INFLECTION).canonical == canonical
+    )
+
+
 def test_an_analysis_may_have_no_root_or_two():
     assert parse("archaeology", "archaeo# #logy").roots == ()
     assert parse("eyewitness", "eye:root + witness:root").roots == ("eye", "witness")

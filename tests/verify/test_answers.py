@@ -56,7 +56,7 @@ def judge(word, answer):
             correct("नार नार ending", "े े root"),
             "the morphs are in an impossible order, or have no root",
         ),
-        ("नारे", {"verdict": "correct"}, "the answer is malformed"),
+        ("नारे", {"verdict": "replace"}, "the answer is malformed"),
         ("नारे", {"verdict": "unsure"}, "the LLM was unsure"),
     ],
 )
@@ -65,7 +65,7 @@ def test_an_answer_is_checked(word, answer, expected):
 
 
 ATOMS = st.sampled_from(
-    [None, 1, "1", "bats", "bat", "s", "", " ", "root", "ending", "confirm", "correct", "\ud800"]
+    [None, 1, "1", "bats", "bat", "s", "", " ", "root", "ending", "confirm", "replace", "\ud800"]
 )
 FIELDS = st.sampled_from(["candidate", "morphs", "surface", "canonical", "kind", "verdict", "id"])
 JSON = st.recursive(
@@ -76,7 +76,7 @@ MORPHS = st.lists(st.fixed_dictionaries(dict.fromkeys(("surface", "canonical", "
 
 @given(
     st.dictionaries(FIELDS, JSON)
-    | st.fixed_dictionaries({"verdict": st.just("correct"), "morphs": MORPHS})
+    | st.fixed_dictionaries({"verdict": st.just("replace"), "morphs": MORPHS})
 )
 def test_no_json_crashes_the_reader(answer):
     assert judge("bats", answer).encode()
