@@ -3,6 +3,9 @@ VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
+# Installs the Debian package $(2), unless the command $(1) succeeds.
+need = $(1) || ($(SUDO) apt-get update -qq && \
+	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $(2))
 
 .PHONY: demo test lint test-services format constraints
 
@@ -19,8 +22,10 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 test-services: $(VENV)/.dev
-	command -v initdb || ls /usr/lib/postgresql/*/bin/initdb || \
-		($(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qqy postgresql)
+	$(call need,command -v initdb || ls /usr/lib/postgresql/*/bin/initdb,postgresql)
+	$(call need,command -v chromium || command -v chromium-browser || command -v google-chrome,chromium)
+	$(call need,command -v soffice,libreoffice-calc)
+	$(BIN)/python -c 'from morphgold.verify.review.server import install; install()'
 	$(BIN)/pytest -m services
 
 format: $(VENV)/.dev
@@ -39,5 +44,5 @@ $(VENV)/.core: pyproject.toml constraints.txt | $(BIN)/python
 	touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable '.[dev,gemini,postgres,train]'
+	$(PIP) --editable '.[dev,gemini,postgres,review,train]'
 	touch $@ $(VENV)/.core

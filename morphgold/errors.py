@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
+from enum import StrEnum
 from os import PathLike
 from typing import TYPE_CHECKING, TypeVar
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from pydantic import ValidationError
 
 T = TypeVar("T")
+E = TypeVar("E", bound=StrEnum)
 
 
 class MorphgoldError(Exception):
@@ -36,6 +38,10 @@ def choose(what: str, name: str, table: Mapping[str, T]) -> T:
     if name not in table:
         raise unknown(what, name, table)
     return table[name]
+
+
+def member(kind: type[E], name: str) -> E:
+    return choose(kind.__name__.lower(), name, {option.value: option for option in kind})
 
 
 def explain(error: "ValidationError") -> str:

@@ -59,3 +59,9 @@ def table(columns, *rows):
 
 def by_word(frame, column="segments"):
     return dict(frame.select("word", column).iter_rows())
+
+
+def standing(workspace, word, lang="en"):
+    """A word's split and tier in the gold, or None if it has left the gold."""
+    entry = workspace.gold(lang).filter(word=word)
+    return ("|".join(entry["segments"][0]), entry["tier"][0]) if len(entry) else None

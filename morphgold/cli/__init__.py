@@ -5,7 +5,7 @@ import os
 import sys
 
 from morphgold import progress
-from morphgold.cli import building, evaluate, ingest, verify, words, workspace  # noqa: F401  They add their commands.
+from morphgold.cli import building, evaluate, ingest, review, verify, words, workspace  # noqa: F401  They add their commands.
 from morphgold.cli.app import app
 from morphgold.errors import MorphgoldError
 
@@ -19,6 +19,8 @@ class _ToStandardError(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # LightGBM's threads spin while they wait, which is many times slower on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -47,6 +47,11 @@ def make_engine(url: str | sa.URL) -> sa.Engine:
     return engine
 
 
+def storable(text: str | None) -> str | None:
+    """PostgreSQL holds no NUL, and neither database half of a surrogate pair."""
+    return text and text.replace("\0", "\\u0000").encode(errors="backslashreplace").decode()
+
+
 def _zoned(value: object) -> object:
     """SQLite gives a time back without its zone."""
     return value.replace(tzinfo=value.tzinfo or UTC) if isinstance(value, datetime) else value

@@ -10,6 +10,9 @@ from morphgold.db.connection import Database
 from morphgold.db.tables import evidence, predictions, runs, sources
 from morphgold.morphology.gold import Kind, standing
 
+BY_HAND = ("review", "correction")
+"""The kinds of run in which people decide."""
+
 _NOTES = ("origin", "seen", "note")
 _WORDS_A_QUERY = 10_000
 
@@ -49,6 +52,13 @@ class Evidence:
             rows = _select(self._db, query, evidence, words)
             by_run = self._db.frame(provenance.where(runs.c.lang == lang))
         return rows.join(by_run, on="run").sort("id")
+
+    def by_people(self, lang: str) -> pl.DataFrame:
+        """The rows about the words that someone here has decided."""
+        own = sa.select(runs.c.id).where(runs.c.lang == lang, runs.c.kind.in_(BY_HAND))
+        with self._db.transaction():
+            words = self._db.frame(sa.select(evidence.c.word).where(evidence.c.run.in_(own)))
+            return self.of(lang, words["word"].to_list())
 
     def latest(self, lang: str) -> int | None:
         query = sa.select(sa.func.max(evidence.c.id).label("id")).where(evidence.c.lang == lang)

@@ -6,15 +6,10 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from morphgold.db.connection import Database
+from morphgold.db.connection import Database, storable
 from morphgold.db.tables import llm_batches, llm_outcomes, llm_requests, runs
 
 _ASKER = (runs.c.author.label("model"), runs.c.details["prompt"].as_string().label("prompt"))
-
-
-def _storable(text: str | None) -> str | None:
-    """PostgreSQL holds no NUL, and neither database half of a surrogate pair."""
-    return text and text.replace("\0", "\\u0000").encode(errors="backslashreplace").decode()
 
 
 class Llm:
@@ -49,8 +44,8 @@ class Llm:
             .values(
                 state=state,
                 cost=cost,
-                reply=_storable(reply),
-                error=_storable(error),
+                reply=storable(reply),
+                error=storable(error),
                 input_tokens=tokens[0],
                 output_tokens=tokens[1],
             )

@@ -11,6 +11,7 @@ from morphgold.db.corpora import Corpora
 from morphgold.db.labels import Evidence, Predictions
 from morphgold.db.llm import Llm
 from morphgold.db.migrate import upgrade
+from morphgold.db.reviews import Reviews
 from morphgold.db.sources import Runs, Sources
 
 
@@ -29,6 +30,7 @@ class Store:
         self.evidence = Evidence(self.database)
         self.predictions = Predictions(self.database)
         self.llm = Llm(self.database)
+        self.reviews = Reviews(self.database)
         self.artifacts = Artifacts(self.database)
 
     def reading(self) -> AbstractContextManager[object]:

@@ -188,3 +188,45 @@ llm_outcomes = Table(
     Column("segmenter_right", Boolean),
     sqlite_with_rowid=False,
 )
+
+review_tasks = Table(
+    "review_tasks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", Integer, ForeignKey("runs.id"), nullable=False),
+    Column("lang", Text, nullable=False, index=True),
+    Column("key", Text, nullable=False, unique=True),  # Ours, given before the task is sent.
+    Column("word", Text, nullable=False),
+    Column("queue", Text, nullable=False),
+    Column("depth", Text, nullable=False),
+    Column("candidates", Text, nullable=False),  # As they are shown. They never change.
+    Column("message", Text),
+    Column("reviewers", Integer, nullable=False),
+    Column("drawn_tier", Text),
+    # A task that gives an unreadable answer back has its author, and the key of the first task.
+    Column("assignee", Text),
+    Column("parent", Text),
+    Column("place", Text),  # label-studio or sheet, once it has been handed out
+    Column("remote", Text),  # Where it is on the server, and how it looked there at the last pull
+    Column("stamp", Text),
+    Column("state", Text, nullable=False),  # open, done or withdrawn
+)
+
+# A reviewer's last row for a task is their answer. An edit or a deletion is a new row.
+review_answers = Table(
+    "review_answers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", Integer, ForeignKey("runs.id"), nullable=False),
+    Column("task", Integer, ForeignKey("review_tasks.id"), nullable=False, index=True),
+    Column("reviewer", Text, nullable=False),
+    Column("origin", Text, nullable=False),  # An annotation, or a file and line
+    Column("given", Text, nullable=False),  # What was picked, typed and flagged, as it came
+    Column("verdict", Text, nullable=False),
+    Column("reason", Text),
+    Column("status", Text),
+    Column("analyses", Text),
+    Column("time", Double, nullable=False),  # In seconds since 1970
+    Column("seconds", Double),
+    Column("retracted", Boolean, nullable=False),
+)

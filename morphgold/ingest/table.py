@@ -66,12 +66,37 @@ def is_comment(row: Row) -> bool:
     return row.cells[0].startswith("#")
 
 
-def read_tables(path: Path) -> Iterator[Table]:
+def read_tables(path: Path, *, free_text: bool = False) -> Iterator[Table]:
+    """With `free_text`, a quoted cell may hold line breaks. In a lexicon it may not."""
     if is_workbook(path):
         yield from _sheets(path)
         return
     for name, stream in open_members(path):
-        yield parse_table(name, lines(blocks(name, stream)))
+        numbered = lines(blocks(name, stream))
+        yield _free_table(name, list(numbered)) if free_text else parse_table(name, numbered)
+
+
+def _free_table(name: str, numbered: list[tuple[int, str]]) -> Table:
+    top = [text for _, text in numbered if text.strip()][:_TITLE_ROWS]
+    # Free text is full of commas, so the header decides: it is the first row with several cells.
+    headings = (
+        re.fullmatch(r"[\w\s\"]+([\t,;])[\w\s\",;]+[\t,;][\w\s\",;]+", text) for text in top
+    )
+    delimiter = next((max("\t,;", key=m[0].count) for m in headings if m), _delimiter(top))
+    reader = csv.reader(
+        (f"{text}\n" for _, text in numbered), delimiter=delimiter, skipinitialspace=True
+    )
+    rows, line, width = [], 1, 0
+    try:
+        for cells in reader:
+            if any("\n" in cell and cell.count(delimiter) >= width > 0 for cell in cells):
+                raise csv.Error("a quote is not closed")
+            rows.append(Row(line, delimiter.join(cells), _tidy(cells)))
+            width = max(width, len(cells) - 1)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(name, line, f"is not valid CSV ({error})") from error
+    return _table(name, delimiter, rows)
 
 
 def is_workbook(path: Path) -> bool:

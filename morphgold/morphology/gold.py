@@ -1,11 +1,14 @@
 """Resolving the gold: a pure function of evidence and predictions."""
 
+from collections import defaultdict
 from enum import StrEnum
+from itertools import combinations
 
 import polars as pl
 
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Status, Tier
+from morphgold.morphology.decisions import Decision, from_claims
 from morphgold.morphology.depth import at_inflection, refines
 from morphgold.morphology.pack import Pack
 
@@ -43,10 +46,44 @@ def standing(evidence: pl.DataFrame) -> pl.DataFrame:
     return kept.join(retracted, on="id", how="anti", maintain_order="left")
 
 
+def decided(evidence: pl.DataFrame) -> pl.DataFrame:
+    """The standing claims of this workspace's own reviewers."""
+    own = evidence.filter(pl.col("source_id").is_null())
+    return standing(own).filter(BY_PEOPLE)
+
+
+def disagreements(evidence: pl.DataFrame) -> pl.DataFrame:
+    """`word, adjudicated` for each word that waits for an adjudicator.
+
+    An adjudication settles all that was said before it. A later review that contradicts it asks
+    for another, and the word stays `adjudicated` meanwhile.
+    """
+    claims = decided(evidence).filter(pl.col("run").n_unique().over("word") > 1)
+    final = set(claims.filter(tier=Tier.ADJUDICATED.value).select("word", "run").iter_rows())
+    current: dict[str, list[Decision]] = defaultdict(list)
+    for (word, run), decision in from_claims(claims).items():
+        if (word, run) in final:
+            current[word].clear()
+        current[word].append(decision)
+    adjudicated = {word for word, _ in final}
+    rows = [
+        (word, word in adjudicated)
+        for word, said in sorted(current.items())
+        if not all(a.agrees(b) for a, b in combinations(said, 2))
+    ]
+    return pl.DataFrame(rows, {"word": pl.String, "adjudicated": pl.Boolean}, orient="row")
+
+
+def _contested(evidence: pl.DataFrame) -> pl.DataFrame:
+    return disagreements(evidence).filter(~pl.col("adjudicated")).select("word")
+
+
 def statuses(evidence: pl.DataFrame) -> pl.DataFrame:
     """The words that are not plainly valid, with their status by the highest and latest claim."""
     flagged = evidence.drop_nulls("status").select("word")
-    claims = standing(evidence.join(flagged, on="word", how="semi")).filter(~pl.col("held_out"))
+    evidence = evidence.join(flagged, on="word", how="semi")
+    claims = standing(evidence).filter(~pl.col("held_out"))
+    claims = claims.join(_contested(evidence), on="word", how="anti")
     latest = claims.sort(_level, "id").unique("word", keep="last")
     return latest.filter(pl.col("status") != Status.VALID.value).select("word", "status")
 
@@ -55,13 +92,18 @@ def candidates(evidence: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFram
     """Every analysis in the running, by word and best first.
 
     The order is tier, then the source's priority, then how many sources agree, then the text of
-    the analysis: never the order of import. Among people the latest decision leads.
+    the analysis: never the order of import. Among people who agree, the latest decision leads.
     """
     rows = standing(evidence).filter(~pl.col("held_out"), pl.col("depth").is_not_null())
     claims = rows.filter(kind=Kind.CLAIM.value)
     doubts = rows.filter(kind=Kind.DOUBT.value).join(
         claims.select(target="id"), on="target", how="semi"
     )
+    # Where reviewers disagree, no one of them is believed, and no machine takes their place.
+    rivals = decided(rows).join(_contested(evidence), on="word", how="semi")
+    rivals = rivals.with_columns(kind=pl.lit(Kind.DOUBT.value), tier=pl.lit(Tier.PREDICTED.value))
+    claims, doubts = (part.join(rivals, on="word", how="anti") for part in (claims, doubts))
+    doubts = pl.concat([doubts, rivals])
     nominal = pl.col("tier").replace_strict(
         {t.value: c for t, c in _CONFIDENCE.items()}, default=UNVOUCHED, return_dtype=pl.Float64
     )
@@ -167,6 +209,7 @@ def _inherit_case(entries: pl.DataFrame) -> pl.DataFrame:
 def _share_confidence(ranked: pl.DataFrame) -> pl.DataFrame:
     """Lower the confidence of a split as far as its equals in tier and priority contradict it."""
     voter = (pl.col("rank") == 0) & pl.col("segments").is_not_null() & (pl.col("level") > 0)
+    voter &= ~BY_PEOPLE  # Their differences are for an adjudicator.
     equals = ("word", "level", "priority", "depth")
     share = voter.sum().over(*equals, "segments") / voter.sum().over(*equals)
     return ranked.with_columns(pl.col("confidence") * pl.when(voter).then(share).otherwise(1.0))

@@ -30,14 +30,20 @@ _TAGS = {
 }
 _SEPARATOR = regex.compile(r"(?:\s|[|+·]|@@)+")
 _DOTTED_CIRCLE = "\u25cc"  # Comes along when a lone vowel sign is copied from a screen.
+# An Indic keyboard layout puts the danda on the key of the bar.
+_LOOKALIKES = str.maketrans("।¦｜＋＝/", "|||+=|", "\u200b\u200e\u200f")
+_ROOT_ALONE = regex.compile(r"\?\s*\(root (?<root>\s*\p{L}[^()=]*)\)|\??\s*=(?<root>\s*\p{L}[^=]*)")
 
 
 def parse(word: str, text: str, depth: Depth = Depth.FULL) -> Analysis:
     """Read `batt|ing`, `bat + ing`, `bat #ing` or `batt|ing = bat:root + ing:infl`.
 
     Morphs are separated by `|`, `+`, `@@`, spaces, or hyphens if the word has none.
+    `? (root go)` and `= go` give the root alone.
     """
-    text = nfc(text.replace(_DOTTED_CIRCLE, ""))
+    text = nfc(text.replace(_DOTTED_CIRCLE, "")).translate(_LOOKALIKES).strip()
+    if alone := _ROOT_ALONE.fullmatch(text):
+        return Analysis(word, (), depth, tuple(_SEPARATOR.split(alone["root"].strip())))
     if "-" not in word and ":" not in text:
         text = text.replace("-", " ")
     sides = [[_morph(p) for p in _SEPARATOR.split(side) if p] for side in text.split("=")]
@@ -63,6 +69,12 @@ def parse(word: str, text: str, depth: Depth = Depth.FULL) -> Analysis:
                 "go:root + ed"
             )
     return Analysis(word, _settle_roles(morphs, depth), depth)
+
+
+def parse_several(word: str, text: str, depth: Depth) -> tuple[Analysis, ...]:
+    """Analyses that are separated by semicolons or line breaks."""
+    parts = regex.split(r"[;\n]", text)
+    return tuple(dict.fromkeys(parse(word, part, depth) for part in parts if part.strip()))
 
 
 def _morph(piece: str) -> Morph:

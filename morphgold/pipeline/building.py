@@ -81,6 +81,13 @@ class Target(ABC, Generic[S]):
             self.project.store.artifacts.save(replace(record, stamp=stamp))
         return None
 
+    def refresh(self) -> str | None:
+        """Build it if it is stale. Returns why it was."""
+        if reason := self.why_stale(remember=True):
+            self.project.require(self.lang)
+            self.build()
+        return reason
+
     def build(self, *, track: bool = True) -> None:
         store = self.project.store
         with store.reading():

@@ -11,7 +11,6 @@ from morphgold.ingest.indic import speller
 from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Analysis, Depth, Status, Tier
 from morphgold.morphology.notation import display
-from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import MAX_WORD_LENGTH, lower, nfc
 from morphgold.pipeline.project import Project
 from morphgold.pipeline.targets import ModelTarget
@@ -42,7 +41,7 @@ def segment(project: Project, lang: str, lines: Sequence[str], depth: Depth | No
     whole = frames.to_frame(Analysis.whole(word) for word in unseen if word not in to_model)
     guesses = [predictions, whole.with_columns(rank=0, confidence=0.0, ending_confidence=0.0)]
     if to_model:
-        guesses.append(_predict(project, lang, pack, sorted(to_model)).filter(rank=0))
+        guesses.append(predict(project, lang, sorted(to_model)).filter(rank=0))
     evidence = evidence.join(flagged, on="word", how="anti")
     guessed = pl.concat(guesses, how="diagonal_relaxed")
     entries = formats.tsv(gold.resolve(evidence, guessed, pack, depth=depth), pack)
@@ -55,10 +54,10 @@ def segment(project: Project, lang: str, lines: Sequence[str], depth: Depth | No
     return rows.group_by("index", maintain_order=True).agg(texts, least_sure).drop("index")
 
 
-def _predict(project: Project, lang: str, pack: Pack, words: list[str]) -> pl.DataFrame:
+def predict(project: Project, lang: str, words: list[str]) -> pl.DataFrame:
     from morphgold.decompose.segmenter import Segmenter
 
-    path = ModelTarget.of(project, lang).path
+    path, pack = ModelTarget.of(project, lang).path, project.pack(lang)
     if path.exists():
         return Segmenter.load(path).predict(words)
     if not pack.paradigms:

@@ -92,9 +92,7 @@ def run(project: Project) -> pl.DataFrame:
         rows.append(_finished(ingestion.lang, ingestion.kind, name, reasons[ingestion], started))
     for target in _targets(project):
         started = time.monotonic()
-        if reason := target.why_stale(remember=True):
-            project.require(target.lang)
-            target.build()
+        reason = target.refresh()
         rows.append(_finished(target.lang, target.kind, target.name, reason, started))
     return pl.DataFrame(rows, schema=_STEP, orient="row")
 

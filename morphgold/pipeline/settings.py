@@ -18,7 +18,7 @@ from morphgold.errors import MorphgoldError, explain
 from morphgold.files import read_toml
 from morphgold.morphology.analysis import Depth, Tier
 from morphgold.morphology.pack import check_language
-from morphgold.verify.options import Options
+from morphgold.verify.llm.options import Options
 
 FORMAT = 1
 FILE_NAME = "morphgold.toml"
@@ -118,6 +118,12 @@ class TokenizerSettings(ArtifactSettings):
     min_count: int = Field(default=5, ge=0)
 
 
+class ReviewSettings(Section):
+    depth: Depth | None = None
+    limit: int = Field(default=100, ge=0)
+    double_share: float = Field(default=0.1, ge=0, le=1)
+
+
 class Settings(Section):
     format: int = FORMAT
     languages: dict[Lang, LanguageSettings] = {}
@@ -126,6 +132,7 @@ class Settings(Section):
     exports: list[ExportSettings] = []
     tokenizers: list[TokenizerSettings] = []
     verify: Options = Options()
+    review: ReviewSettings = ReviewSettings()
 
     @model_validator(mode="after")
     def _nothing_twice(self) -> Self:

@@ -43,6 +43,14 @@ class ModelTarget(Target[ModelSettings]):
         chosen = segmenter or project.settings.language(lang).segmenter or last
         return cls(project, ModelSettings.of(lang=lang, output=output, segmenter=chosen))
 
+    @classmethod
+    def ensure(cls, project: Project, lang: str) -> None:
+        """Train a first model, for a command that needs predictions."""
+        model, wanted = cls.of(project, lang), project.settings.language(lang).decompose
+        if wanted and model.record is None and "corpus" in project.store.runs.latest(lang):
+            log.info("%s has not been decomposed yet, so that comes first", lang)
+            model.build()
+
     def read(self, language: Language) -> Inputs:
         # A label of depth `inflection` needs a prediction for the inside of its stem. A full one
         # leaves nothing to predict.

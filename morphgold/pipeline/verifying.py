@@ -16,13 +16,13 @@ from morphgold.morphology import gold
 from morphgold.morphology.analysis import Depth, Tier
 from morphgold.pipeline.project import Project
 from morphgold.pipeline.scoring import model_path
-from morphgold.verify import batch, summary
-from morphgold.verify.budget import Budget
-from morphgold.verify.online import BUDGET_SPENT, Dispatcher
-from morphgold.verify.prompt import likely_tokens
-from morphgold.verify.provider import Provider, Transient
-from morphgold.verify.questions import Questions, worth_asking
-from morphgold.verify.session import Group, Outcome, Session
+from morphgold.verify.llm import batch, summary
+from morphgold.verify.llm.budget import Budget
+from morphgold.verify.llm.online import BUDGET_SPENT, Dispatcher
+from morphgold.verify.llm.prompt import likely_tokens
+from morphgold.verify.llm.provider import Provider, Transient
+from morphgold.verify.llm.questions import Questions, worth_asking
+from morphgold.verify.llm.session import Group, Outcome, Session
 
 log = logging.getLogger(__name__)
 
@@ -147,10 +147,10 @@ def _alone(project: Project, lang: str) -> Iterator[None]:
 
 def _provider(session: Session) -> Provider:
     if session.options.provider == "openai":
-        from morphgold.verify.openai import OpenAICompatible
+        from morphgold.verify.llm.openai import OpenAICompatible
 
         return OpenAICompatible(session.options)
-    from morphgold.verify.gemini import Gemini
+    from morphgold.verify.llm.gemini import Gemini
 
     return Gemini(session.options)
 
@@ -172,7 +172,7 @@ def verify_in_batches(project: Project, session: Session, scope: Scope, wait: bo
     """Collect what has ended and, if no job is running, submit the next wave."""
     if session.options.provider != "gemini":
         raise MorphgoldError("--batch needs the provider gemini")
-    from morphgold.verify.gemini import Gemini
+    from morphgold.verify.llm.gemini import Gemini
 
     gemini, stopped, left = Gemini(session.options), None, scope.limit
     with _alone(project, session.lang):

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import polars as pl
 
 from morphgold.db.store import Store
-from morphgold.errors import InputError, MorphgoldError, choose
+from morphgold.errors import InputError, MorphgoldError, choose, member
 from morphgold.evaluate.segmenter import Report
 from morphgold.files import atomic_file
 from morphgold.ingest.corpus import is_remote
@@ -21,6 +21,7 @@ from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
 from morphgold.morphology.pack import Pack
 from morphgold.pipeline import correcting, ingesting, lookup, running, scoring, verifying
 from morphgold.pipeline.project import AnyPath, Project
+from morphgold.pipeline.review import Review
 from morphgold.pipeline.settings import (
     FILE_NAME,
     RECIPES,
@@ -32,20 +33,16 @@ from morphgold.pipeline.settings import (
     read_settings,
 )
 from morphgold.pipeline.targets import ExportTarget, ModelTarget, TokenizerTarget
-from morphgold.verify import summary
-from morphgold.verify.budget import Budget
-from morphgold.verify.session import Session
+from morphgold.verify.llm import summary
+from morphgold.verify.llm.budget import Budget
+from morphgold.verify.llm.session import Session
+from morphgold.verify.review.deciding import Ruling
 
 log = logging.getLogger(__name__)
 
-E = TypeVar("E", bound=StrEnum)
 Paths = AnyPath | Iterable[AnyPath]
 
 STORE_NAME = "morphgold.db"
-
-
-def _member(kind: type[E], name: str) -> E:
-    return choose(kind.__name__.lower(), name, {member.value: member for member in kind})
 
 
 class Workspace:
@@ -63,6 +60,7 @@ class Workspace:
         read_settings(self.path / FILE_NAME)
         url = os.environ.get("MORPHGOLD_DATABASE_URL") if database_url is None else database_url
         self._project = Project(self.path, Store(url or self.path / STORE_NAME))
+        self.review = Review(self._project)
 
     @classmethod
     def init(
@@ -175,9 +173,7 @@ class Workspace:
                 model=model or "seq2seq", checkpoint=checkpoint, steps=steps
             )
         target = ModelTarget.of(self._project, lang, chosen)
-        if target.why_stale(remember=True):
-            target.build()
-        else:
+        if not target.refresh():
             log.info("%s is up to date", target.name)
         predictions = self._project.store.predictions.of(lang, alternatives=True)
         return _public(predictions.drop("ending_confidence"))
@@ -185,7 +181,7 @@ class Workspace:
     def segment(self, words: Iterable[str], *, lang: str, depth: str | None = None) -> pl.DataFrame:
         """`word, segments, canonical, root, confidence, tier`: gold first, else the model."""
         lines = [words] if isinstance(words, str) else list(words)
-        return lookup.segment(self._project, lang, lines, _member(Depth, depth) if depth else None)
+        return lookup.segment(self._project, lang, lines, member(Depth, depth) if depth else None)
 
     def gold(
         self,
@@ -199,8 +195,8 @@ class Workspace:
         self._project.require(lang)
         with self._project.store.reading():
             entries = self._project.language(lang).gold(
-                depth=_member(Depth, depth) if depth else None,
-                min_tier=_member(Tier, min_tier),
+                depth=member(Depth, depth) if depth else None,
+                min_tier=member(Tier, min_tier),
                 min_count=min_count,
             )
         return _public(entries)
@@ -222,18 +218,18 @@ class Workspace:
         adjudicate: bool = False,
     ) -> pl.DataFrame:
         """Record a person's decision. Returns the word's row as `segment` now gives it."""
-        flag = _member(Status, status)
-        word = correcting.checked_word(word, self._project.pack(lang) if analysis else Pack())
-        tier = Tier.ADJUDICATED if adjudicate else Tier.REVIEWED
-        claims = correcting.decision(word, analysis, _member(Depth, depth), flag, tier)
-        author = author or current_user()
-        correcting.correct(self._project, lang, word, claims, author=author, note=note)
-        return self.segment(word, lang=lang)
+        pack = self._project.pack(lang)
+        said = correcting.decision(
+            word, analysis, member(Depth, depth), member(Status, status), pack
+        )
+        ruling = Ruling(said, Tier.ADJUDICATED if adjudicate else Tier.REVIEWED, note=note)
+        correcting.correct(self._project, lang, ruling, author or current_user())
+        return self.segment(said.word, lang=lang)
 
     def retract(self, word: str, *, lang: str, author: str | None = None) -> pl.DataFrame:
         """Withdraw a person's decision. Returns the word's row as `segment` now gives it."""
         word = correcting.checked_word(word, Pack())
-        correcting.correct(self._project, lang, word, None, author=author or current_user())
+        correcting.retract(self._project, lang, word, author or current_user())
         return self.segment(word, lang=lang)
 
     def export(
@@ -273,11 +269,8 @@ class Workspace:
         )
         project = self._project
         project.require(lang)
-        model = ModelTarget.of(project, lang)
-        wanted = settings.min_tier is Tier.PREDICTED and project.settings.language(lang).decompose
-        if wanted and model.record is None and "corpus" in project.store.runs.latest(lang):
-            log.info("%s has not been decomposed yet, so that comes first", lang)
-            model.build()
+        if settings.min_tier is Tier.PREDICTED:
+            ModelTarget.ensure(project, lang)
         target = TokenizerTarget(project, settings)
         target.build(track=track)
         return target.path
@@ -301,7 +294,7 @@ class Workspace:
             [Path(file) for file in _listed(gold)],
             Path(predictions) if predictions else None,
             Path(model) if model else None,
-            _member(Depth, depth) if depth else None,
+            member(Depth, depth) if depth else None,
         )
 
     def disputes(self, lang: str, *, limit: int | None = None) -> pl.DataFrame:
@@ -370,7 +363,7 @@ class Workspace:
         options = project.settings.verify_options(**given)
         money = Budget(options, budget, batch=batch)
         return Session(
-            project.store, lang, project.pack(lang), _member(Depth, depth), options, money
+            project.store, lang, project.pack(lang), member(Depth, depth), options, money
         )
 
     def forget(self, output: AnyPath) -> None:

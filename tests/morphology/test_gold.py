@@ -8,7 +8,7 @@ from morphgold.morphology.notation import parse
 from morphgold.morphology.pack import shipped_pack
 
 EVIDENCE = frames.SCHEMA | {
-    **dict.fromkeys(("id", "run", "target", "rank", "priority"), pl.Int64),
+    **dict.fromkeys(("id", "run", "target", "rank", "priority", "source_id"), pl.Int64),
     **dict.fromkeys(("kind", "tier", "status", "source"), pl.String),
     "confidence": pl.Float64,
     "held_out": pl.Boolean,

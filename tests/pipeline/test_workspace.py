@@ -102,10 +102,10 @@ def test_corrections_repeat_replace_conflict_and_retract(hindi, caplog):
     correct("घ|रों", "asha")
     assert correct("घर|ों", "asha") == correct("घर|ों", "asha") == ("घर @@ों", 0.99, "reviewed")
     assert len(hindi.show("घरों", lang="hi").evidence) == 3
-    assert correct("घरो|ं", "ravi")[1] < 0.5
+    assert correct("घरो|ं", "ravi")[1] == 0.5
     assert "asha decided otherwise" in caplog.text
     assert correct("घर|ों", "lead", adjudicate=True) == ("घर @@ों", 1.0, "adjudicated")
-    assert hindi.retract("घरों", lang="hi", author="lead")["tier"].item() == "reviewed"
+    assert hindi.retract("घरों", lang="hi", author="lead")["tier"].item() == "predicted"
 
 
 def test_a_flagged_word_leaves_the_gold_set(hindi, tmp_path):

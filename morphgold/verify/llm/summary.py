@@ -3,7 +3,7 @@
 import polars as pl
 
 from morphgold.db.store import Store
-from morphgold.verify.session import Outcome
+from morphgold.verify.llm.session import Outcome
 
 _ASKER = ("model", "prompt")
 

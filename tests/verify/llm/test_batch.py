@@ -5,9 +5,9 @@ import pytest
 
 from morphgold import MorphgoldError
 from morphgold.pipeline import verifying
-from morphgold.verify import batch
-from morphgold.verify.gemini import Gemini
-from tests.verify.conftest import verified
+from morphgold.verify.llm import batch
+from morphgold.verify.llm.gemini import Gemini
+from tests.verify.llm.conftest import verified
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 import httpx2
 
 from morphgold.errors import MorphgoldError
-from morphgold.verify.prompt import Message
+from morphgold.verify.llm.prompt import Message
 
 
 class Reply(NamedTuple):

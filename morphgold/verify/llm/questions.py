@@ -13,7 +13,7 @@ from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Analysis, Depth, Tier
 from morphgold.morphology.depth import at_inflection, with_roles
 from morphgold.morphology.pack import Pack
-from morphgold.verify.prompt import Question
+from morphgold.verify.llm.prompt import Question
 
 _CHUNK = 4000
 _CANDIDATES = 3
@@ -34,6 +34,7 @@ def worth_asking(entries: pl.DataFrame, evidence: pl.DataFrame, below: float | N
         (word == lowered) | ~lowered.is_in(entries["word"].implode()),
         # An answer would be learned from, and the word could no longer be scored.
         ~word.is_in(held_out.implode()),
+        ~word.is_in(gold.disagreements(evidence)["word"].implode()),
     )
     gain = (1.001 - pl.col("confidence")) * (pl.col("count") + 1).log1p()
     return predicted.sort(gain, "word", descending=[True, False])["word"]

@@ -11,7 +11,7 @@ from morphgold.morphology.analysis import Analysis, AnalysisError, Depth, Morph,
 from morphgold.morphology.depth import at_inflection
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import JOINERS, fold, nfc, scripts_of
-from morphgold.verify.prompt import KINDS, Question
+from morphgold.verify.llm.prompt import KINDS, Question
 
 UNSURE = "the LLM was unsure"
 _MOST_RESTORED = 6  # letters that a canonical form may add

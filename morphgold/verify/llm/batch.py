@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 from morphgold.errors import MorphgoldError
 from morphgold.morphology.analysis import Depth
-from morphgold.verify.prompt import Message, Question
-from morphgold.verify.provider import Fatal, Transient
-from morphgold.verify.session import Group, Request, Session
+from morphgold.verify.llm.prompt import Message, Question
+from morphgold.verify.llm.provider import Fatal, Transient
+from morphgold.verify.llm.session import Group, Request, Session
 
 if TYPE_CHECKING:
-    from morphgold.verify.gemini import Gemini
+    from morphgold.verify.llm.gemini import Gemini
 
 log = logging.getLogger(__name__)
 

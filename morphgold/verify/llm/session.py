@@ -19,11 +19,11 @@ from morphgold.morphology.analysis import Analysis, Depth, Tier
 from morphgold.morphology.gold import Kind
 from morphgold.morphology.notation import display
 from morphgold.morphology.pack import Pack
-from morphgold.verify.answers import UNSURE, Answer, Unusable, read_answers, same_split
-from morphgold.verify.budget import Budget
-from morphgold.verify.options import Options
-from morphgold.verify.prompt import Message, Prompt, Question
-from morphgold.verify.provider import Reply
+from morphgold.verify.llm.answers import UNSURE, Answer, Unusable, read_answers, same_split
+from morphgold.verify.llm.budget import Budget
+from morphgold.verify.llm.options import Options
+from morphgold.verify.llm.prompt import Message, Prompt, Question
+from morphgold.verify.llm.provider import Reply
 
 FIRM = 0.9
 _MOST_ATTEMPTS = 3

@@ -3,8 +3,8 @@
 import math
 
 from morphgold.errors import MorphgoldError
-from morphgold.verify.options import Options
-from morphgold.verify.prompt import Message
+from morphgold.verify.llm.options import Options
+from morphgold.verify.llm.prompt import Message
 
 _BATCH_DISCOUNT = 0.5
 

@@ -4,9 +4,9 @@ import os
 
 import httpx2
 
-from morphgold.verify.options import Options
-from morphgold.verify.prompt import SCHEMA, Message
-from morphgold.verify.provider import (
+from morphgold.verify.llm.options import Options
+from morphgold.verify.llm.prompt import SCHEMA, Message
+from morphgold.verify.llm.provider import (
     Fatal,
     Reply,
     from_status,

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from morphgold.morphology.analysis import Depth
 from morphgold.morphology.notation import display, parse
 from morphgold.morphology.pack import Pack
-from morphgold.verify.answers import Unusable, read_answers
-from morphgold.verify.prompt import Question
+from morphgold.verify.llm.answers import Unusable, read_answers
+from morphgold.verify.llm.prompt import Question
 from tests.llm import correct
 
 

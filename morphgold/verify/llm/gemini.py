@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from morphgold.errors import MorphgoldError, needs_extra
-from morphgold.verify.options import Options
-from morphgold.verify.prompt import SCHEMA, Message
-from morphgold.verify.provider import (
+from morphgold.verify.llm.options import Options
+from morphgold.verify.llm.prompt import SCHEMA, Message
+from morphgold.verify.llm.provider import (
     Fatal,
     Reply,
     Transient,

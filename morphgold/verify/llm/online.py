@@ -13,9 +13,9 @@ from queue import Empty, SimpleQueue
 
 from morphgold import progress
 from morphgold.errors import MorphgoldError
-from morphgold.verify.prompt import Message
-from morphgold.verify.provider import Fatal, Provider, Reply, Transient
-from morphgold.verify.session import Group, Harm, Outcome, Request, Session
+from morphgold.verify.llm.prompt import Message
+from morphgold.verify.llm.provider import Fatal, Provider, Reply, Transient
+from morphgold.verify.llm.session import Group, Harm, Outcome, Request, Session
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ import pytest
 from morphgold import MorphgoldError, Workspace
 from tests.llm import ANSWER_FAULTS, KEY, confirm, correct
 from tests.samples import HINDI, write
-from tests.verify.conftest import ATTACK, LABELLED, OTHERS, verified
+from tests.verify.llm.conftest import ATTACK, LABELLED, OTHERS, verified
 
 KNOWN = {entry[0] for entry in LABELLED}
 

@@ -1,0 +1,1 @@
+"""Review by people: tasks, their answers, and what the answers show."""

@@ -1,0 +1,135 @@
+"""What a reviewer is shown beside a word: its candidates, examples and relatives."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import polars as pl
+
+from morphgold.db.store import Store
+from morphgold.morphology import frames, gold
+from morphgold.morphology.analysis import Analysis, Depth, Role
+from morphgold.morphology.depth import at_inflection, with_roles
+from morphgold.morphology.notation import display, segmented
+from morphgold.morphology.pack import Pack, Paradigm, Slot, ends_like
+from morphgold.morphology.script import lower
+from morphgold.verify.review.tasks import MOST_CANDIDATES, Task
+
+_EXAMPLES = 3
+_RELATIVES = 8
+_WORDS_A_QUERY = 4000
+
+
+class Card(NamedTuple):
+    task: Task
+    examples: list[str]
+    relatives: list[str]
+
+    @property
+    def choices(self) -> list[str]:
+        return [_with_root(analysis) for analysis in self.task.analyses]
+
+
+def _with_root(analysis: Analysis) -> str:
+    """The short form does not say which morph is the root, where that is not just the first."""
+    roles = [morph.role for morph in analysis.morphs]
+    if analysis.roots and (Role.ROOT in roles[1:]):
+        return f"{display(analysis)}  (root {' + '.join(analysis.roots)})"
+    return display(analysis)
+
+
+class Dealer:
+    """`entries` is the gold at the depth of the review, commonest word first."""
+
+    def __init__(
+        self, store: Store, lang: str, pack: Pack, depth: Depth, entries: pl.DataFrame
+    ) -> None:
+        self._store, self._lang, self._pack, self._depth = store, lang, pack, depth
+        self._entries = entries
+
+    def candidates(
+        self, words: Sequence[str], proposed: Mapping[str, Sequence[Analysis]]
+    ) -> dict[str, list[Analysis]]:
+        """The gold first, then what people, sources and models said, then what the pack allows."""
+        evidence = self._store.evidence.of(self._lang, words)
+        predictions = self._store.predictions.of(self._lang, words, alternatives=True)
+        claims = gold.standing(evidence).filter(~pl.col("held_out")).drop_nulls("depth")
+        first = self._entries.filter(pl.col("word").is_in(words))
+        found: dict[str, list[Analysis]] = defaultdict(list)
+        for analysis in frames.analyses(
+            pl.concat([first, gold.decided(claims)], how="diagonal_relaxed")
+        ):
+            found[analysis.word].append(analysis)
+        for word, analyses in proposed.items():
+            found[word] += analyses
+        for rows in (claims, predictions):
+            for analysis in frames.analyses(rows):
+                found[analysis.word].append(analysis)
+        return {
+            word: self._distinct([*found[word], Analysis.whole(word), *self._by_the_pack(word)])
+            for word in words
+        }
+
+    def _distinct(self, analyses: Sequence[Analysis]) -> list[Analysis]:
+        shown: dict[str, Analysis] = {}
+        for analysis in analyses:
+            fitted: Analysis | None = with_roles(analysis, self._pack)
+            if self._depth is Depth.INFLECTION:
+                fitted = at_inflection(with_roles(analysis, self._pack), self._pack)
+            if fitted is not None and len(shown) < MOST_CANDIDATES:
+                shown.setdefault(display(fitted), replace(fitted, depth=self._depth))
+        return list(shown.values())
+
+    @cached_property
+    def _slots(self) -> dict[str, list[tuple[Paradigm, Slot]]]:
+        found = defaultdict(list)
+        for paradigm in self._pack.paradigms:
+            for slot in self._pack.slots(paradigm):
+                if slot.endings:
+                    found[slot.text].append((paradigm, slot))
+        return dict(found)
+
+    @cached_property
+    def _counts(self) -> dict[str, int]:
+        return dict(self._entries.select("word", "count").iter_rows())
+
+    def _by_the_pack(self, word: str) -> list[Analysis]:
+        """A boundary before a vowel sign is hard to type, so each that may be meant is offered."""
+        splits = sorted(self._splits(word), key=lambda split: -self._counts.get(split[0], 0))
+        return [
+            segmented(word, segments, Depth.INFLECTION, root)
+            for root, segments in splits[:MOST_CANDIDATES]
+        ]
+
+    def _splits(self, word: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+        seen = set()
+        for cut in range(1, len(word)):
+            for paradigm, slot in self._slots.get(word[cut:], ()):
+                split = word[:cut] + paradigm.root, (word[:cut] + slot.theme, *slot.endings)
+                if split not in seen and ends_like(paradigm.stem).search(lower(word[:cut])):
+                    seen.add(split)
+                    yield split
+
+    def cards(self, tasks: Sequence[Task]) -> list[Card]:
+        words = [task.word for task in tasks]
+        examples: dict[str, list[str]] = defaultdict(list)
+        for start in range(0, len(words), _WORDS_A_QUERY):
+            found = self._store.corpora.examples(self._lang, words[start : start + _WORDS_A_QUERY])
+            for word, text in found.iter_rows():
+                examples[word].append(text)
+        families = self._families({root for task in tasks for root in task.analyses[0].roots})
+        cards = []
+        for task in tasks:
+            kin = (pair for root in task.analyses[0].roots for pair in families.get(root, ()))
+            relatives = dict.fromkeys(split for word, split in kin if word != task.word)
+            cards.append(Card(task, examples[task.word][:_EXAMPLES], list(relatives)[:_RELATIVES]))
+        return cards
+
+    def _families(self, roots: set[str]) -> dict[str, list[tuple[str, str]]]:
+        split = pl.coalesce(frames.pieces("segments").list.join("|"), "word")
+        members = self._entries.select("word", frames.pieces("root"), split=split).explode("root")
+        members = members.filter(pl.col("root").is_in(list(roots)))
+        first = members.group_by("root").agg(pl.col("word", "split").head(_RELATIVES + 1))
+        return {root: list(zip(w, s, strict=True)) for root, w, s in first.iter_rows()}

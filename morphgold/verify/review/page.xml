@@ -1,0 +1,42 @@
+<View>
+  <!-- {marker} -->
+  <Style>
+    .word * {{font-size: 44px; line-height: 1.5}}
+    .answer label, .answer span, .answer input[type=text] {{font-size: 20px}}
+    .answer input[type=radio], .answer input[type=checkbox] {{display: none}}
+    .answer .ant-radio-wrapper-checked, .answer .ant-checkbox-wrapper-checked {{font-weight: bold}}
+    .flags label, .flags span {{font-size: 16px}}
+    .context * {{font-size: 17px}}
+    .rules * {{font-size: 14px}}
+    .lsf-tabs-panel, .lsf-sidepanels__wrapper {{display: none}}
+    .lsf-sidepanels {{padding: 0 !important}}
+    .lsf-sidepanels__content {{padding: 0 !important}}
+  </Style>
+  <View style="display: flex; flex-wrap: wrap; gap: 0 40px">
+    <View style="flex: 1 1 420px; min-width: 0">
+      <View className="word"><Text name="word" value="$word"/></View>
+      <View className="context"><Text name="instruction" value="$instruction"/></View>
+      <View className="answer">
+        <Choices name="pick" toName="word" value="$candidates" choice="single-radio" layout="vertical"/>
+        <TextArea name="fix" toName="word" value="$proposal" rows="1" maxSubmissions="1"
+                  editable="true" showSubmitButton="false" placeholder="batt|ing or bat + ing"/>
+      </View>
+      <View className="flags">
+        <Choices name="flag" toName="word" choice="single" showInline="true">{flags}</Choices>
+      </View>
+      <TextArea name="note" toName="word" rows="1" maxSubmissions="1" editable="true"
+                showSubmitButton="false" placeholder="A note, if you like"/>
+    </View>
+    <View style="flex: 1 1 420px; min-width: 0">
+      <View className="context">
+        <Header value="Examples" size="5"/>
+        <Text name="examples" value="$examples"/>
+        <Header value="Same root" size="5"/>
+        <Text name="relatives" value="$relatives"/>
+      </View>
+      <View className="rules">
+        <Header value="Guidelines" size="5"/>{guidelines}
+      </View>
+    </View>
+  </View>
+</View>

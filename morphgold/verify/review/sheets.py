@@ -1,0 +1,122 @@
+"""Tasks as a spreadsheet, for reviewers without a server."""
+
+import csv
+import re
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from morphgold.errors import InputError
+from morphgold.files import atomic_file
+from morphgold.verify.review.cards import Card
+from morphgold.verify.review.page import NOTATION
+from morphgold.verify.review.replies import FLAGS, SEVERAL, Reply
+from morphgold.verify.review.tasks import MOST_CANDIDATES
+
+_CANDIDATES = [f"candidate {n}" for n in range(1, MOST_CANDIDATES + 1)]
+_WIDTHS = {
+    "word": 20,
+    "answer": 22,
+    "flag": 12,
+    **dict.fromkeys(_CANDIDATES, 30),
+    "note": 20,
+    "examples": 70,
+    "same root": 40,
+    "instruction": 45,
+    "key": 18,
+}
+
+_HOW = (
+    "In the column `answer`, type the number of the right candidate, or a correction.",
+    NOTATION,
+    "If more than one is right, separate them with semicolons: 1; 3",
+    f"The flags are: {', '.join(FLAGS)}.",
+    "A row with no answer and no flag is left for later. Do not change `word` or `key`.",
+)
+_FORMULA = re.compile(r"^(?=[=+\-@\t\r])")
+_CONTROL = re.compile("[\x00-\x1f\ufffe\uffff]")
+_FLAG_OF = {label: flag for flag, label in FLAGS.items()} | {f.replace("-", " "): f for f in FLAGS}
+
+
+def _row(card: Card) -> list[str]:
+    cells = {
+        "word": card.task.word,
+        **dict(zip(_CANDIDATES, card.choices, strict=False)),
+        "examples": "  ‖  ".join(card.examples),
+        "same root": " · ".join(card.relatives),
+        "instruction": card.task.instruction,
+        "key": card.task.key,
+    }
+    return [_CONTROL.sub(" ", cells.get(column, "")) for column in _WIDTHS]
+
+
+def check_name(path: Path) -> None:
+    if path.suffix.lower() not in (".xlsx", ".csv", ".tsv"):
+        raise InputError(path, None, "a sheet's name ends in .xlsx, .csv or .tsv")
+
+
+def write_sheet(path: Path, cards: Sequence[Card], guidelines: str) -> None:
+    rows = [list(_WIDTHS), *map(_row, cards)]
+    with atomic_file(path) as draft:
+        if path.suffix.lower() == ".xlsx":
+            _write_workbook(draft, rows, [*_HOW, "", *guidelines.splitlines()])
+            return
+        # Excel reads UTF-8 only after a byte-order mark, and runs what looks like a formula.
+        with draft.open("w", encoding="utf-8-sig", newline="") as file:
+            writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
+            writer.writerows([_FORMULA.sub("'", cell) for cell in row] for row in rows)
+
+
+def _write_workbook(path: Path, rows: list[list[str]], rules: list[str]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.styles import Font, PatternFill
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    words, guide = book.create_sheet("words"), book.create_sheet("guidelines")
+    for sheet, grid in ((words, rows), (guide, [[_CONTROL.sub(" ", rule)] for rule in rules])):
+        for line, row in enumerate(grid, 1):
+            for column, text in enumerate(row, 1):
+                cell = sheet.cell(line, column, text or None)
+                # Text stays text, also when it is typed later and starts with `=`.
+                cell.data_type, cell.number_format = "s", "@"
+    for column, width in enumerate(_WIDTHS.values(), 1):
+        words.column_dimensions[get_column_letter(column)].width = width
+        words.cell(1, column).font = Font(bold=True)
+    for (cell,) in words.iter_rows(min_col=2, max_col=2):
+        cell.fill = PatternFill("solid", fgColor="FFF8DC")
+    flags = DataValidation(type="list", formula1=f'"{",".join(FLAGS)}"', allow_blank=True)
+    flags.add(f"C2:C{len(rows) + 1}")
+    words.add_data_validation(flags)
+    words.freeze_panes = "D2"
+    book.save(path)
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
+
+
+def to_reply(cells: Mapping[str, str], origin: str, reviewer: str) -> Reply | None:
+    """None for a row that was left for later."""
+    answer, flag = unguarded(cells["answer"]), re.sub(r"[\s_-]+", " ", cells["flag"].lower())
+    if not (answer or flag or cells["note"]):
+        return None
+    if answer.lower().replace("-", " ") in _FLAG_OF and not flag and answer != cells["word"]:
+        answer, flag = "", answer.lower().replace("-", " ")
+    parts = [part.strip() for part in answer.split(";") if part.strip()]
+    numbers = [part for part in parts if re.fullmatch(r"\d{1,3}([.,]0|([\s,.]+\d)*)", part)]
+    picks = [int(n) for part in numbers for n in re.findall(r"\d+", re.sub(r"[.,]0$", "", part))]
+    typed = [part for part in parts if part not in numbers]
+    return Reply(
+        key=cells["key"].lower(),
+        reviewer=reviewer,
+        origin=origin,
+        time=time.time(),
+        picks=tuple(picks),
+        text="; ".join(typed),
+        flag=_FLAG_OF.get(flag, flag) or (SEVERAL if picks and typed else ""),
+        note=unguarded(cells["note"]),
+        skipped=not (answer or flag),
+    )

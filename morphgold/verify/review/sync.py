@@ -1,0 +1,224 @@
+"""Keeping a language's tasks in Label Studio, and their answers in the store.
+
+The store is the record, and every step can be cut short and repeated. A task is stored with its
+key before it is sent. A pull finds tasks by that key, and nothing is sent without a pull before it.
+"""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import polars as pl
+
+from morphgold import progress
+from morphgold.db.store import Store
+from morphgold.files import digest
+from morphgold.morphology.pack import Pack
+from morphgold.verify.review import ledger, page
+from morphgold.verify.review.cards import Card
+from morphgold.verify.review.page import Json
+from morphgold.verify.review.replies import Reply, Verdict
+from morphgold.verify.review.studio import Gone, Studio
+from morphgold.verify.review.tasks import STUDIO, State, Task, read_tasks
+
+log = logging.getLogger(__name__)
+
+MOST_DELETIONS = 10
+"""More deleted annotations than this at once are someone tidying up, and not second thoughts."""
+
+_BATCH = 1000
+_DESCRIPTIONS = {
+    "review": "Enter accepts. 1 to 5 choose a candidate, and 6 to 0 flag the word.",
+    "audit": "A random sample of the gold. Judge each word on its merits.",
+    "adjudication": "Words that reviewers disagree on or are unsure of. Your answer is final.",
+}
+_RETURNED = "Your corrections that could not be read, each with the reason."
+
+
+class _Project(NamedTuple):
+    id: int
+    name: str
+    """Unlike the id, it is not used again by another server."""
+    layout: str
+
+    def remote(self, task: int) -> str:
+        return f"{self.name}/{task}"
+
+
+def _stamp(task: Json) -> str | None:
+    """Deleting an annotation changes a task's counts, and leaves its time alone."""
+    counts = task["total_annotations"], task["cancelled_annotations"]
+    return f"{task['updated_at']} {counts}" if any(counts) else None
+
+
+class Sync:
+    def __init__(self, store: Store, lang: str, pack: Pack, studio: Studio) -> None:
+        self._store, self._lang, self._pack, self._studio = store, lang, pack, studio
+        self._overlaps: dict[tuple[str, str], int] = {}
+        self._known: dict[str, Task] = {}
+
+    def _tasks(self) -> dict[str, Task]:
+        return read_tasks(self._store, self._lang)
+
+    def _marker(self, lane: str) -> str:
+        """The key of the first task stands for the store, since several may share a server."""
+        return f"morphgold {next(iter(self._known))} {digest(lane)[:8]}"
+
+    def _projects(self) -> dict[str, list[_Project]]:
+        """By lane. A lane has several if someone made a copy."""
+        self._known = self._tasks()
+        found = self._studio.projects()
+        return {
+            lane: [
+                _Project(p["id"], f"{p['id']}-{digest(p['created_at'])[:6]}", p["label_config"])
+                for p in found
+                if self._marker(lane) in (p["label_config"] or "")
+            ]
+            for lane in sorted({task.lane for task in self._known.values()})
+        }
+
+    def pull(self) -> list[ledger.Recorded]:
+        projects = [project for lane in self._projects().values() for project in lane]
+        self._overlaps, changed = {}, defaultdict(list)
+        for project in projects:
+            with suppress(Gone):
+                for found in self._studio.outline(project.id):
+                    # A server gives the ids of deleted tasks to new ones, so only keys are trusted.
+                    if task := self._known.get(str(found["data"].get("key"))):
+                        remote = project.remote(found["id"])
+                        self._overlaps[task.key, remote] = found["overlap"]
+                        if (task.remote, task.stamp) != (remote, _stamp(found)):
+                            changed[project].append(found["id"])
+        fetched: list[tuple[_Project, Json]] = []
+        with progress.bar("Pulling answers", sum(map(len, changed.values()))) as advance:
+            for project, ids in changed.items():
+                with suppress(Gone):
+                    for tasks in self._studio.in_full(project.id, ids):
+                        fetched += ((project, task) for task in tasks)
+                        advance(len(tasks))
+        return self._take(fetched)
+
+    def _take(self, fetched: Sequence[tuple[_Project, Json]]) -> list[ledger.Recorded]:
+        tasks = self._known
+        # What was deleted on the server keeps its answers. If it needs more, it is sent again.
+        where: dict[str, dict[str, str | None]] = {
+            key: {"remote": None, "stamp": None}
+            for key, task in tasks.items()
+            if task.remote and (key, task.remote) not in self._overlaps
+        }
+        answers = self._store.reviews.answers(self._lang).filter(pl.col("key").is_in(list(where)))
+        self._store.reviews.keep_answers(answers["id"].to_list())
+        copies: dict[str, dict[str, Json]] = defaultdict(dict)
+        spare = defaultdict(list)
+        for project, found in fetched:
+            key, remote = found["data"].get("key"), project.remote(found["id"])
+            if not isinstance(key, str) or key not in tasks:
+                continue
+            copies[key][remote] = found
+            if (where[key]["remote"] if key in where else tasks[key].remote) in (None, remote):
+                where[key] = {"remote": remote, "stamp": _stamp(found)}
+            elif not found["annotations"] and not found["drafts"]:
+                spare[project.id].append(found["id"])
+        replies = self._replies(copies)
+        with self._store.writing():
+            recorded = ledger.record(self._store, self._lang, self._pack, replies)
+            self._store.reviews.update_tasks(where)
+        for number, ids in spare.items():  # An import that timed out was stored after all.
+            self._studio.delete_tasks(number, ids)
+        return recorded
+
+    def _replies(self, copies: dict[str, dict[str, Json]]) -> list[Reply]:
+        """Each reviewer's present answer to each task that was fetched."""
+        held: dict[str, dict[str, Json]] = defaultdict(dict)
+        for row in ledger.last_answers(self._store.reviews.answers(self._lang)).iter_rows(
+            named=True
+        ):
+            held[row["key"]][row["reviewer"]] = row
+        replies: list[Reply] = []
+        deletions = []
+        for key, found in copies.items():
+            every = [r for at, task in found.items() for r in self._annotations(key, at, task)]
+            present = {r.reviewer: r for r in sorted(every, key=lambda r: (not r.skipped, r.time))}
+            for reviewer, last in held[key].items():
+                if last["origin"].rpartition("/")[0] not in found:
+                    if reviewer in present and present[reviewer].time <= last["time"]:
+                        del present[reviewer]  # They have answered another copy since.
+                elif last["verdict"] != Verdict.DELETED and not any(
+                    r.reviewer == reviewer or r.origin == last["origin"] for r in every
+                ):
+                    gone = {"origin": last["origin"], "time": time.time(), "deleted": True}
+                    deletions.append(Reply(key=key, reviewer=reviewer, **gone))
+            replies += present.values()
+        if len(deletions) <= MOST_DELETIONS:
+            return replies + deletions
+        log.warning(
+            "%s annotations were deleted in Label Studio at once, so their decisions are kept; "
+            "`morphgold review retract` withdraws them",
+            f"{len(deletions):,}",
+        )
+        self._store.reviews.keep_answers([held[r.key][r.reviewer]["id"] for r in deletions])
+        return replies
+
+    def _annotations(self, key: str, remote: str, task: Json) -> Iterator[Reply]:
+        for annotation in task["annotations"]:
+            # Anyone can edit anyone's annotation. What it then says is the editor's answer.
+            reviewer = self._studio.reviewer(
+                annotation.get("updated_by") or annotation["completed_by"]
+            )
+            yield page.to_reply(annotation, key, f"{remote}/{annotation['id']}", reviewer)
+
+    def send(self, deal: Callable[[Sequence[Task]], list[Card]]) -> list[Task]:
+        """Send the open tasks that the last pull did not find on the server."""
+        due = [t for t in self._tasks().values() if (t.place, t.state) == (STUDIO, State.OPEN)]
+        missing = [task for task in due if task.remote is None]
+        with progress.bar("Pushing tasks", len(missing)) as advance:
+            for lane in sorted({task.lane for task in due}):
+                project = self._project(lane)
+                own = [task for task in missing if task.lane == lane]
+                for start in range(0, len(own), _BATCH):
+                    self._import(project, deal(own[start : start + _BATCH]))
+                    advance(len(own[start : start + _BATCH]))
+        for task in self._tasks().values():
+            single = self._overlaps.get((task.key, task.remote or ""), 1) < task.reviewers
+            if single and task.remote and task.state == State.OPEN:
+                with suppress(Gone):
+                    self._studio.set_reviewers(_number(task.remote), task.reviewers)
+        return missing
+
+    def _import(self, project: _Project, cards: list[Card]) -> None:
+        ids = self._studio.import_tasks(project.id, [page.to_task(card) for card in cards])
+        if len(ids) == len(cards):
+            pairs = zip(cards, ids, strict=True)
+            self._store.reviews.update_tasks(
+                {card.task.key: {"remote": project.remote(n)} for card, n in pairs}
+            )
+
+    def _project(self, lane: str) -> _Project:
+        projects = self._projects()[lane]
+        layout = page.layout(self._marker(lane), self._pack.guidelines)
+        if not projects:
+            title = f"{self._pack.name or self._lang}: {lane}"[:50]
+            self._studio.create_project(title, _DESCRIPTIONS.get(lane, _RETURNED), layout)
+            projects = self._projects()[lane]
+        elif projects[0].layout.split() != layout.split():
+            self._studio.set_layout(projects[0].id, layout)
+        return projects[0]
+
+    def take_back(self) -> None:
+        """Delete the withdrawn tasks that nobody has begun."""
+        projects = [project for lane in self._projects().values() for project in lane]
+        gone = {k: t for k, t in self._known.items() if t.state == State.WITHDRAWN and not t.stamp}
+        for project in projects:
+            remotes = (task.remote or "" for task in gone.values())
+            ids = [_number(remote) for remote in remotes if remote.startswith(f"{project.name}/")]
+            for tasks in self._studio.in_full(project.id, ids):
+                own = (task for task in tasks if task["data"].get("key") in gone)
+                untouched = [t["id"] for t in own if not t["annotations"] and not t["drafts"]]
+                self._studio.delete_tasks(project.id, untouched)
+
+
+def _number(remote: str) -> int:
+    return int(remote.rpartition("/")[2])

@@ -1,0 +1,61 @@
+import csv
+import uuid
+
+import pytest
+
+from morphgold import Workspace
+from morphgold.verify.review import server
+from tests import samples
+
+
+@pytest.fixture
+def english(workspace, tmp_path):
+    workspace.ingest_corpus(samples.write(tmp_path, "en.txt", samples.ENGLISH * 3), lang="en")
+    workspace.decompose("en")
+    return workspace
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    """Writes a queue, and returns a function with which a reviewer answers it."""
+
+    def write(workspace, lang="en", **order):
+        path = tmp_path / f"{uuid.uuid4().hex}.csv"
+        workspace.review.write_sheet(lang, output=path, **order)
+        with path.open(encoding="utf-8-sig") as file:
+            rows = {row["word"]: row for row in csv.DictReader(file)}
+
+        def answer(reviewer, **answers):
+            with path.open("w", encoding="utf-8") as file:
+                lines = [(rows[word]["key"], word, text) for word, text in answers.items()]
+                csv.writer(file).writerows([("key", "word", "answer"), *lines])
+            return samples.by_word(workspace.review.read_sheet(path, reviewer=reviewer), "verdict")
+
+        answer.rows = rows
+        return answer
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def label_studio(tmp_path_factory):
+    """A real server, and its owner."""
+    with (
+        Workspace.init(tmp_path_factory.mktemp("host")) as host,
+        host.review.serve(port=0) as served,
+    ):
+        yield served, server.read_account(served.account_file.parent)
+
+
+@pytest.fixture
+def sdk(label_studio, monkeypatch):
+    """Points workspaces at the server, which has no projects."""
+    from label_studio_sdk import LabelStudio
+
+    _, account = label_studio
+    monkeypatch.setenv("LABEL_STUDIO_URL", account.url)
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", account.token)
+    client = LabelStudio(base_url=account.url, api_key=account.token)
+    for project in list(client.projects.list()):
+        client.projects.delete(project.id)
+    return client
