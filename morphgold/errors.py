@@ -1,6 +1,6 @@
 """The errors that a user can cause and cure."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from enum import StrEnum
@@ -23,6 +23,14 @@ class InputError(MorphgoldError):
 
     def __init__(self, path: str | PathLike[str], line: int | None, cause: str) -> None:
         super().__init__(f"{path}:{line}: {cause}" if line else f"{path}: {cause}")
+
+
+class Faults(MorphgoldError):
+    """Every fault that a check found, one a line."""
+
+    def __init__(self, outcome: str, faults: Sequence[str]) -> None:
+        super().__init__("\n  ".join([f"{outcome}:", *faults]))
+        self.faults = list(faults)
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> MorphgoldError:

@@ -97,10 +97,10 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     draft.mkdir()
     try:
         yield draft
-        if path.exists():
+        if path.exists() and any(path.iterdir()):
             for file in sorted(draft.iterdir()):
                 file.replace(path / file.name)
         else:
-            draft.rename(path)
+            draft.replace(path)
     finally:
         shutil.rmtree(draft, ignore_errors=True)

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from morphgold import Workspace
 from morphgold.cli import main
 from tests import samples
+from tests.hub import TOKEN, running_hub
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -74,3 +75,31 @@ def cli(capsys, tmp_path):
         return (stopped.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """An empty stand-in for the Hub, which this process and its children use."""
+    from huggingface_hub import constants
+
+    with running_hub() as server:
+        cache = str(tmp_path / "huggingface")
+        settings = {
+            "ENDPOINT": server.url,
+            "HOME": cache,
+            "HUB_CACHE": cache,
+            "TOKEN": TOKEN,
+            "HUB_DISABLE_XET": "1",
+        }
+        for name, value in settings.items():
+            monkeypatch.setenv(f"HF_{name}", value)
+        # The client read the environment when it was imported.
+        monkeypatch.setattr(constants, "ENDPOINT", server.url)
+        monkeypatch.setattr(
+            constants,
+            "HUGGINGFACE_CO_URL_TEMPLATE",
+            server.url + "/{repo_id}/resolve/{revision}/{filename}",
+        )
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", cache)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+        yield server

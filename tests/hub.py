@@ -1,14 +1,34 @@
 """A stand-in for the Hugging Face Hub on loopback, with the routes that its real clients use."""
 
+import base64
 import hashlib
 import json
 import re
 import threading
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
 COMMIT = "a" * 40
+TOKEN = "hf_stand_in"
+
+
+@dataclass
+class Repository:
+    commits: dict
+    """The files of each, oldest first."""
+    private: bool = False
+    tags: dict = field(default_factory=dict)
+
+    @property
+    def head(self):
+        return list(self.commits)[-1]
+
+    def commit(self, files):
+        sha = hashlib.sha1(f"{id(self)} {len(self.commits)} {files}".encode()).hexdigest()
+        self.commits[sha] = files
+        return sha
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -18,63 +38,144 @@ class _Handler(BaseHTTPRequestHandler):
     def reply(self, body, status=200, **headers):
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)
-        for name, value in {
-            "Content_Length": len(data),
-            "X_Repo_Commit": COMMIT,
-            **headers,
-        }.items():
+        for name, value in {"Content_Length": len(data), **headers}.items():
             self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
         if self.command != "HEAD":
             self.wfile.write(data)
 
     def do_GET(self):
-        url = urlsplit(self.path)
+        hub, url = self.server, urlsplit(self.path)
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.query, path = url.query, unquote(url.path)
+        signed = self.headers.get("Authorization") == f"Bearer {TOKEN}"
+        if path.startswith("/lfs/"):
+            hub.blobs[path[5:]] = self.body
+            return self.reply({})
+        if path == "/api/validate-yaml":
+            return self.reply({})
+        if path == "/api/repos/create":
+            return self.create(json.loads(self.body)) if signed else self.reply({}, 401)
         route = re.fullmatch(
-            r"(?:/api)?/datasets/([^/]+/[^/]+)(?:/([\w-]+)/[^/]+/?(.*))?", unquote(url.path)
+            r"(?:/api)?(?:/models|(/datasets))?/([^/]+/[^/]+?)(?:\.git)?(?:/([\w-]+)(?:/([^/]+)/?(.*))?)?",
+            path,
         )
-        if not route or route[1] not in self.server.datasets:
+        repository = route and hub.repositories.get(f"{route[1] or ''}/{route[2]}")
+        if not repository or (repository.private and not signed):
             return self.reply({}, 404, X_Error_Code="RepoNotFound")
-        name, action, path = route.groups()
-        files = self.server.datasets[name]
+        _, self.name, action, revision, inner = route.groups()
+        if status := hub.before.pop(action, lambda _: None)(repository):
+            return self.reply({}, status)
+        if action in ("info", "refs", "preupload"):
+            return getattr(self, action)(repository)
+        sha = (
+            repository.head
+            if revision in (None, "main")
+            else repository.tags.get(revision, revision)
+        )
+        if sha not in repository.commits:
+            return self.reply({}, 404, X_Error_Code="RevisionNotFound")
+        if action in ("commit", "tag"):
+            return getattr(self, action)(repository, sha)
+        return self.read(repository, sha, action, inner)
+
+    do_HEAD = do_POST = do_PUT = do_GET
+
+    def create(self, asked):
+        kind = "/datasets" * (asked.get("type") == "dataset")
+        name = f"{kind}/{asked['organization']}/{asked['name']}"
+        exists = name in self.server.repositories
+        if not exists:
+            private = asked.get("private") or asked.get("visibility") == "private"
+            self.server.repositories[name] = Repository({COMMIT: {".gitattributes": b""}}, private)
+        self.reply({"url": self.server.url + name}, 409 if exists else 200)
+
+    def refs(self, repository):
+        tags = [
+            {"name": t, "ref": f"refs/tags/{t}", "targetCommit": c}
+            for t, c in repository.tags.items()
+        ]
+        self.reply({"branches": [], "converts": [], "tags": tags})
+
+    def preupload(self, repository):
+        paths = [file["path"] for file in json.loads(self.body)["files"]]
+        modes = ["lfs" if path.endswith(".parquet") else "regular" for path in paths]
+        files = [
+            {"path": p, "uploadMode": m, "shouldIgnore": False}
+            for p, m in zip(paths, modes, strict=True)
+        ]
+        self.reply({"files": files})
+
+    def info(self, repository):
+        objects = json.loads(self.body)["objects"]
+        for own in objects:
+            own["actions"] = {"upload": {"href": f"{self.server.url}/lfs/{own['oid']}"}}
+        self.reply({"objects": objects})
+
+    def commit(self, repository, head):
+        header, *operations = map(json.loads, self.body.splitlines())
+        if header["value"].get("parentCommit", head) != head:
+            return self.reply({"error": "A commit has happened since"}, 412)
+        files = dict(repository.commits[head])
+        for kind, value in ((operation["key"], operation["value"]) for operation in operations):
+            if kind == "deletedFile":
+                del files[value["path"]]
+            elif kind == "lfsFile":
+                files[value["path"]] = self.server.blobs[value["oid"]]
+            else:
+                files[value["path"]] = base64.b64decode(value["content"])
+        sha = repository.commit(files)
+        return self.reply(
+            {"commitOid": sha, "commitUrl": f"{self.server.url}/{self.name}/commit/{sha}"}
+        )
+
+    def tag(self, repository, sha):
+        is_new = (tag := json.loads(self.body)["tag"]) not in repository.tags
+        repository.tags.setdefault(tag, sha)
+        self.reply({}, 200 if is_new else 409)
+
+    def read(self, repository, sha, action, path):
+        files = repository.commits[sha]
         entries = [
             {"type": "file", "path": p, "size": len(d), "oid": "0"} for p, d in files.items()
         ]
-        entries += [
-            {"type": "directory", "path": d, "oid": "0"}
-            for d in {p.rpartition("/")[0] for p in files} - {""}
-        ]
+        folders = {p[: cut.start()] for p in files for cut in re.finditer("/", p)}
+        entries += [{"type": "directory", "path": folder, "oid": "0"} for folder in folders]
         if action in (None, "revision"):
+            siblings = [{"rfilename": p} for p in files]
             return self.reply(
-                {"id": name, "sha": COMMIT, "siblings": [{"rfilename": p} for p in files]}
+                {"id": self.name, "sha": sha, "siblings": siblings, "private": repository.private}
             )
         if action == "paths-info":
-            asked = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())["paths"]
+            asked = parse_qs(self.body.decode())["paths"]
             return self.reply([entry for entry in entries if entry["path"] in asked])
         if action == "tree":
-            deep = "recursive=true" in url.query.lower()
+            deep = "recursive=true" in self.query.lower()
             inside = [
                 e for e in entries if e["path"].rpartition("/")[0] == path or (deep and not path)
             ]
             if inside:
                 return self.reply(inside)
         if action != "resolve" or path not in files:
-            return self.reply({}, 404, X_Error_Code="EntryNotFound")
-        data, tag = files[path], f'"{hashlib.sha256(files[path]).hexdigest()}"'
+            return self.reply({}, 404, X_Error_Code="EntryNotFound", X_Repo_Commit=sha)
+        data = files[path]
+        headers = {"ETag": f'"{hashlib.sha256(data).hexdigest()}"', "X_Repo_Commit": sha}
         if span := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):
-            return self.reply(data[int(span[1]) : int(span[2]) + 1], 206, ETag=tag)
-        return self.reply(data, ETag=tag)
-
-    do_HEAD = do_POST = do_GET
+            return self.reply(data[int(span[1]) : int(span[2]) + 1], 206, **headers)
+        return self.reply(data, **headers)
 
 
 @contextmanager
-def running_hub(datasets):
-    """Serves `{dataset: {path: bytes}}`, and yields its address."""
+def running_hub(datasets=None):
+    """Serves `{dataset: {path: bytes}}`. A function in `before` runs once, ahead of an action."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.datasets = datasets
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.repositories = {
+            f"/datasets/{n}": Repository({COMMIT: f}) for n, f in (datasets or {}).items()
+        }
+        server.blobs, server.before = {}, {}
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield server
         finally:
             server.shutdown()

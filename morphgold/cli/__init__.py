@@ -5,9 +5,19 @@ import os
 import sys
 
 from morphgold import progress
-from morphgold.cli import building, evaluate, ingest, review, verify, words, workspace  # noqa: F401  They add their commands.
+from morphgold.cli import (  # noqa: F401
+    building,
+    evaluate,
+    ingest,
+    release,
+    review,
+    tokenizer,
+    verify,
+    words,
+    workspace,
+)
 from morphgold.cli.app import app
-from morphgold.errors import MorphgoldError
+from morphgold.errors import Faults, MorphgoldError
 
 
 class _ToStandardError(logging.Handler):
@@ -44,4 +54,6 @@ def main(arguments: list[str] | None = None) -> None:
 def _described(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, Faults):
+        return str(error)
     return " ".join(str(error).splitlines())

@@ -35,6 +35,13 @@ AtDepth = Annotated[
     ),
 ]
 MinTier = Annotated[Tier, typer.Option(help="Leave out entries below this tier.")]
+Repository = Annotated[str, typer.Argument(help="On the Hub, as owner/name.")]
+Public = Annotated[
+    bool, typer.Option("--public", help="Let anyone see it. It is private otherwise.")
+]
+ParentCommit = Annotated[
+    str | None, typer.Option(metavar="SHA", help="Replace this commit, which someone else made.")
+]
 Track = Annotated[bool, typer.Option(help="Let `status` and `run` keep the output up to date.")]
 
 

@@ -5,11 +5,8 @@ from typing import Annotated
 
 import typer
 
-from morphgold.cli.app import AtDepth, Lang, MinTier, Track, app, group, opened
-from morphgold.morphology.analysis import Depth, Tier
-
-tokenizer = group("Train and use tokenizers.")
-app.add_typer(tokenizer, name="tokenizer")
+from morphgold.cli.app import AtDepth, Lang, MinTier, Track, app, opened
+from morphgold.morphology.analysis import Tier
 
 
 @app.command()
@@ -35,7 +32,10 @@ def decompose(
 def export(
     context: typer.Context,
     format: Annotated[
-        str, typer.Argument(help="tsv, vocabulary, sigmorphon, morphtable or boundaries.")
+        str,
+        typer.Argument(
+            help="tsv, vocabulary, sigmorphon, morphtable, boundaries, morfessor, sutra or conllu."
+        ),
     ],
     lang: Lang,
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
@@ -43,6 +43,7 @@ def export(
     min_tier: MinTier = Tier.PREDICTED,
     min_count: Annotated[int, typer.Option(help="Leave out words rarer than this.")] = 0,
     track: Track = True,
+    input: Annotated[Path | None, typer.Option(help="conllu: the file to add MSeg to.")] = None,
 ) -> None:
     """Write the gold to a file."""
     rows = opened(context).export(
@@ -53,41 +54,6 @@ def export(
         min_tier=min_tier,
         min_count=min_count,
         track=track,
+        input=input,
     )
     typer.echo(f"{output}: {len(rows):,} rows", err=True)
-
-
-@tokenizer.command()
-def train(
-    context: typer.Context,
-    kind: Annotated[str, typer.Argument(help="sutra or morphpiece.")],
-    lang: Lang,
-    vocab_size: Annotated[int, typer.Option(help="Special and byte tokens included.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
-    depth: Annotated[
-        Depth, typer.Option(help="inflection keeps derived stems and compounds whole.")
-    ] = Depth.FULL,
-    min_tier: MinTier = Tier.PREDICTED,
-    min_confidence: Annotated[float, typer.Option(help="Leave out less certain predictions.")] = 0,
-    gamma: Annotated[float, typer.Option(help="sutra: the rigidity at the first merge.")] = 4.0,
-    schedule: Annotated[
-        str, typer.Option(help="sutra: how the rigidity falls, linear or exponential.")
-    ] = "linear",
-    min_count: Annotated[int, typer.Option(help="morphpiece: drop morphs rarer than this.")] = 5,
-    track: Track = True,
-) -> None:
-    """Train a tokenizer on the corpora and the gold."""
-    opened(context).train_tokenizer(
-        kind,
-        lang=lang,
-        vocab_size=vocab_size,
-        output=output,
-        depth=depth,
-        min_tier=min_tier,
-        min_confidence=min_confidence,
-        gamma=gamma,
-        schedule=schedule,
-        min_count=min_count,
-        track=track,
-    )
-    typer.echo(f"{output}: trained", err=True)

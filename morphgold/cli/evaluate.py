@@ -6,11 +6,19 @@ from typing import Annotated
 import typer
 
 from morphgold.cli.app import Json, Lang, app, group, opened
-from morphgold.cli.printing import print_frame, print_json
+from morphgold.cli.printing import print_frame, print_json, print_scores
+from morphgold.cli.tokenizer import Named
 from morphgold.morphology.analysis import Depth
 
 evaluate = group("Score models, and find mistakes in the gold.")
 app.add_typer(evaluate, name="evaluate")
+
+_TOKENIZER_TABLES = (
+    ("boundary_f1", "akshara_boundary_f1", "fertility"),
+    ("linear_r2", "mlp_r2"),
+    ("jaccard", "root_affected"),
+    ("broken_aksharas", "needless_cuts", "bytes_per_token", "round_trips"),
+)
 
 
 @evaluate.command()
@@ -46,6 +54,36 @@ def segmenter(
         print()
         print_frame(report.errors)
     print(f"\n{report.signature}")
+
+
+@evaluate.command()
+def tokenizers(
+    context: typer.Context,
+    lang: Lang,
+    tokenizers: Named = None,
+    gold: Annotated[
+        list[Path] | None,
+        typer.Option(help="A lexicon to score against. By default, the held-out sources."),
+    ] = None,
+    text: Annotated[list[Path] | None, typer.Option(help="Unseen text, for fertility.")] = None,
+    depth: Annotated[
+        Depth | None, typer.Option(help="That of the gold file, and of the scoring.")
+    ] = None,
+    semantic: Annotated[bool, typer.Option(help="Train word vectors, which is slow.")] = True,
+    plot: Annotated[Path | None, typer.Option(help="Draw F1 against fertility.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Score tokenizers: boundaries, fertility, robustness and semantic recoverability."""
+    scores = opened(context).tokenizers.evaluate(
+        tokenizers or (),
+        lang=lang,
+        gold=gold or (),
+        text=text or (),
+        depth=depth,
+        semantic=semantic,
+        plot=plot,
+    )
+    print_scores(scores, as_json, _TOKENIZER_TABLES)
 
 
 @evaluate.command()

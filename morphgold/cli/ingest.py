@@ -19,6 +19,7 @@ Name = Annotated[
     str | None, typer.Option(help="Store everything as one source, replacing that of this name.")
 ]
 License = Annotated[str | None, typer.Option(help="The source's licence, such as CC-BY-4.0.")]
+Credit = Annotated[str | None, typer.Option(help="Who made it, for a release's card.")]
 Redistribute = Annotated[bool, typer.Option(help="Whether the source may go into releases.")]
 HeldOut = Annotated[
     bool,
@@ -61,6 +62,7 @@ def corpus(
     lang: Lang,
     name: Name = None,
     license: License = None,
+    credit: Credit = None,
     redistribute: Redistribute = True,
     limit: Annotated[
         str | None, typer.Option(metavar="SIZE", help="Stop after this much text, such as 2GB.")
@@ -74,6 +76,7 @@ def corpus(
         lang=lang,
         name=name,
         license=license,
+        credit=credit,
         redistribute=redistribute,
         limit=limit,
         column=column,
@@ -99,6 +102,7 @@ def lexicon(
     held_out: HeldOut = False,
     name: Name = None,
     license: License = None,
+    credit: Credit = None,
     redistribute: Redistribute = True,
     priority: Priority = 0,
     screen: Screen = None,
@@ -113,6 +117,7 @@ def lexicon(
         held_out=held_out,
         name=name,
         license=license,
+        credit=credit,
         redistribute=redistribute,
         priority=priority,
         screen=screen,
@@ -128,13 +133,14 @@ def morphynet(
     held_out: HeldOut = False,
     name: Name = None,
     license: License = None,
+    credit: Credit = None,
     redistribute: Redistribute = True,
     priority: Priority = 0,
     screen: Screen = None,
     as_json: Json = False,
 ) -> None:
     """Import MorphyNet's derivational and inflectional files together, composed down to roots."""
-    options = (held_out, name, license, redistribute, priority, screen, as_json)
+    options = (held_out, name, license, credit, redistribute, priority, screen, as_json)
     lexicon(context, files, lang, "morphynet", None, *options)
 
 

@@ -52,7 +52,11 @@ def demo(context: typer.Context, folder: Folder = None) -> None:
             ]
             print_rows([(lang, "split", "root", f"{kind} tokens"), *rows])
             print()
-    print(f"The gold is in {path}/exports, and the tokenizers are in {path}/tokenizers. Try:")
+        if not (workspace.path / "releases/0.1").exists():
+            workspace.releases.create("0.1", output=workspace.path / "releases/0.1")
+        workspace.report()
+    print(f"{path} has the gold in exports/ and releases/, and the tokenizers in tokenizers/.")
+    print(f"Open {path}/report.html, or try:")
     print(f"  morphgold -C {path} show लड़कियों --lang hi")
 
 
@@ -79,6 +83,17 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         print("The workspace is empty. Start with `morphgold ingest`, or edit morphgold.toml.")
     else:
         print_frame(steps, as_json)
+
+
+@app.command()
+def report(
+    context: typer.Context,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="By default, the workspace's report.html.")
+    ] = None,
+) -> None:
+    """Write the state of the gold as one HTML file that works offline."""
+    print(opened(context).report(output))
 
 
 @app.command()

@@ -15,8 +15,8 @@ class Contents(NamedTuple):
 
     words: pl.DataFrame
     pretokens: pl.DataFrame
-    sentences: pl.DataFrame
-    examples: pl.DataFrame
+    sentences: pl.DataFrame | None = None
+    examples: pl.DataFrame | None = None
 
 
 _TABLES = (words, pretokens, sentences, examples)
@@ -35,19 +35,23 @@ class Corpora:
             for table in _TABLES:
                 self._db.execute(table.delete().where(table.c.source == source))
             for table, frame in zip(_TABLES, contents or (), strict=False):
-                keys = [column.name for column in table.primary_key][1:]
-                self._db.insert(table, frame.sort(keys).with_columns(source=source))
+                if frame is not None:
+                    keys = [column.name for column in table.primary_key][1:]
+                    self._db.insert(table, frame.sort(keys).with_columns(source=source))
 
-    def word_counts(self, lang: str) -> pl.DataFrame:
+    def word_counts(self, lang: str, without: Collection[int | None] = ()) -> pl.DataFrame:
         """`word, count` over all corpora of a language, commonest first."""
-        return self._totals(words, "word", lang)
+        return self._totals(words, "word", lang, without)
 
     def pretoken_counts(self, lang: str) -> pl.DataFrame:
         """`pretoken, count` over all corpora of a language, commonest first."""
         return self._totals(pretokens, "pretoken", lang)
 
-    def _totals(self, table: sa.Table, key: str, lang: str) -> pl.DataFrame:
-        rows = self._db.frame(sa.select(table.c[key], table.c["count"]).where(_in(table, lang)))
+    def _totals(
+        self, table: sa.Table, key: str, lang: str, without: Collection[int | None] = ()
+    ) -> pl.DataFrame:
+        query = sa.select(table.c[key], table.c["count"]).where(_in(table, lang))
+        rows = self._db.frame(query.where(table.c.source.not_in(without)) if without else query)
         return rows.group_by(key).sum().sort("count", key, descending=[True, False])
 
     def count(self, lang: str, word: str) -> int:
@@ -60,6 +64,13 @@ class Corpora:
         by_key = self._db.rows(query.where(words.c.spelling == spelling))
         itself = self._db.rows(query.where(words.c.word == spelling))
         return sorted({row["word"] for row in by_key + itself})
+
+    def sentences(self, lang: str, most: int) -> list[str]:
+        """A fixed sample of the example sentences."""
+        found = self._db.frame(sa.select(sentences.c.text).where(_in(sentences, lang)))[
+            "text"
+        ].sort()
+        return found.gather_every(len(found) // most + 1).to_list()
 
     def examples(self, lang: str, of: Collection[str]) -> pl.DataFrame:
         """`word, text` for the example sentences of a few thousand words at most."""

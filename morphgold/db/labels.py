@@ -53,6 +53,12 @@ class Evidence:
             by_run = self._db.frame(provenance.where(runs.c.lang == lang))
         return rows.join(by_run, on="run").sort("id")
 
+    def origins(self, lang: str, of_sources: Collection[int | None]) -> pl.DataFrame:
+        """`id, origin` for the rows of some sources."""
+        own = sa.select(runs.c.id).where(runs.c.lang == lang, runs.c.source.in_(of_sources))
+        query = sa.select(*evidence.c["id", "origin"]).where(evidence.c.run.in_(own))
+        return self._db.frame(query if of_sources else query.limit(0))
+
     def by_people(self, lang: str) -> pl.DataFrame:
         """The rows about the words that someone here has decided."""
         own = sa.select(runs.c.id).where(runs.c.lang == lang, runs.c.kind.in_(BY_HAND))

@@ -25,6 +25,7 @@ class Source:
     stamp: str | None = field(default=None, compare=False)
     """Settings, sizes and times. While they stay the same, nothing needs to be read again."""
     license: str | None = None
+    credit: str | None = None
     redistribute: bool = True
     depth: str | None = None
     priority: int = 0
@@ -96,4 +97,5 @@ class Runs:
         return {row["kind"]: row["id"] for row in found}
 
     def languages(self) -> list[str]:
-        return sorted(row["lang"] for row in self._db.rows(sa.select(runs.c.lang).distinct()))
+        found = self._db.rows(sa.select(runs.c.lang).where(runs.c.kind != "evaluation").distinct())
+        return sorted(row["lang"] for row in found if row["lang"])

@@ -11,7 +11,9 @@ from morphgold.db.corpora import Corpora
 from morphgold.db.labels import Evidence, Predictions
 from morphgold.db.llm import Llm
 from morphgold.db.migrate import upgrade
+from morphgold.db.releases import Releases
 from morphgold.db.reviews import Reviews
+from morphgold.db.scores import Scores
 from morphgold.db.sources import Runs, Sources
 
 
@@ -31,6 +33,8 @@ class Store:
         self.predictions = Predictions(self.database)
         self.llm = Llm(self.database)
         self.reviews = Reviews(self.database)
+        self.scores = Scores(self.database)
+        self.releases = Releases(self.database)
         self.artifacts = Artifacts(self.database)
 
     def reading(self) -> AbstractContextManager[object]:

@@ -54,6 +54,7 @@ sources = Table(
     Column("digest", Text, nullable=False),
     Column("stamp", Text),
     Column("license", Text),
+    Column("credit", Text),
     Column("redistribute", Boolean, nullable=False),
     Column("depth", Text),
     Column("priority", Integer, nullable=False),
@@ -64,7 +65,7 @@ sources = Table(
     UniqueConstraint("lang", "name"),
 )
 
-# Every change to a language belongs to a run.
+# Every change to a language belongs to a run. One that concerns no language has an empty code.
 runs = Table(
     "runs",
     metadata,
@@ -229,4 +230,28 @@ review_answers = Table(
     Column("time", Double, nullable=False),  # In seconds since 1970
     Column("seconds", Double),
     Column("retracted", Boolean, nullable=False),
+)
+
+scores = Table(
+    "scores",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", Integer, ForeignKey("runs.id"), nullable=False),
+    Column("task", Text, nullable=False),
+    Column("subject", Text, nullable=False),  # A tokenizer or a model, by its path or its Hub id
+    Column("metric", Text, nullable=False),
+    Column("value", Double, nullable=False),
+    Column("low", Double),
+    Column("high", Double),
+    Column("signature", Text, nullable=False),
+)
+
+releases = Table(
+    "releases",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("version", Text, nullable=False),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("parent", Text),
+    Column("stamps", JSON, nullable=False),
 )

@@ -1,10 +1,34 @@
 """Intervals and calibration."""
 
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike
 
 RESAMPLES = 1000
 BINS = 10
+
+
+class Score(NamedTuple):
+    metric: str
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+def to_frame(task: str, subject: str, scores: Iterable[Score], signature: str) -> pl.DataFrame:
+    """Rows for the store."""
+    schema = dict.fromkeys(("task", "subject", "metric"), pl.String)
+    numbers = dict.fromkeys(("value", "low", "high"), pl.Float64)
+    rows = [(task, subject, *score, signature) for score in scores]
+    return pl.DataFrame(rows, schema | numbers | {"signature": pl.String}, orient="row")
+
+
+def ratio_score(metric: str, shares: Sequence[tuple[float, float]]) -> Score:
+    """From each item's share of the numerator and of the denominator."""
+    return Score(metric, *ratio_interval(*zip(*shares, strict=True)))
 
 
 def ratio_interval(numerators: ArrayLike, denominators: ArrayLike) -> tuple[float, float, float]:

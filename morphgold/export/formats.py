@@ -46,11 +46,30 @@ def boundaries(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
     return entries.select("word", boundaries=offsets).filter(pl.col("boundaries") != "")
 
 
+def _surfaces(entries: pl.DataFrame, reserved: str) -> pl.DataFrame:
+    """The words whose split is known, unless they have a character that the format reserves."""
+    usable = entries.drop_nulls("segments").filter(~pl.col("word").str.contains(reserved))
+    return usable.select("word", frames.pieces("segments"))
+
+
+def morfessor(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
+    return _surfaces(entries, "^#|[,;]").with_columns(pl.col("segments").list.join(" "))
+
+
+def sutra(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
+    """The authors' code reads it with pandas, so every row has as many cells as the header."""
+    table = _surfaces(entries, '^#|[,"]')
+    most = table.select(pl.col("segments").list.len().max()).item() or 1
+    cells = {f"morph{n + 1}": pl.col("segments").list.get(n, null_on_oob=True) for n in range(most)}
+    return table.select("word", **cells)
+
+
 class Format(NamedTuple):
     table: Callable[[pl.DataFrame, Pack], pl.DataFrame]
     header: bool = False
     needs_morphs: bool = True
     """Whether an entry that states only a root gives way to the next analysis of its word."""
+    separator: str = "\t"
 
 
 FORMATS = {
@@ -59,15 +78,20 @@ FORMATS = {
     "sigmorphon": Format(sigmorphon),
     "morphtable": Format(morphtable),
     "boundaries": Format(boundaries, header=True),
+    "morfessor": Format(morfessor, separator=" "),
+    "sutra": Format(sutra, header=True, separator=","),
 }
 
 
-def to_text(table: pl.DataFrame, *, header: bool = True) -> str:
+def to_text(table: pl.DataFrame, format: Format = FORMATS["tsv"]) -> str:
     return table.write_csv(
-        separator="\t", include_header=header, quote_style="never", float_precision=4
+        separator=format.separator,
+        include_header=format.header,
+        quote_style="never",
+        float_precision=4,
     )
 
 
-def write_table(path: Path, table: pl.DataFrame, *, header: bool) -> None:
+def write_table(path: Path, table: pl.DataFrame, format: Format) -> None:
     with atomic_file(path) as draft:
-        draft.write_bytes(to_text(table, header=header).encode())
+        draft.write_bytes(to_text(table, format).encode())

@@ -3,7 +3,7 @@
 import hashlib
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,10 @@ import polars as pl
 
 from morphgold import progress
 from morphgold.db.corpora import Contents
+from morphgold.db.sources import Source
 from morphgold.errors import MorphgoldError
 from morphgold.ingest.counting import Tally, count_listed, count_pretokens
-from morphgold.ingest.documents import Part, read_file
+from morphgold.ingest.documents import Documents, Part, read_file
 from morphgold.ingest.examples import choose_examples
 from morphgold.ingest.indic import speller
 from morphgold.ingest.streams import find_stream, pinned, read_stream
@@ -67,9 +68,11 @@ def read_corpus(
                 state.update(frame_digest(part).encode())
                 tally.add(count_listed(part))
                 continue
-            data = part.encode()
+            if not (block := part.block):
+                continue
+            data = block.encode()
             state.update(data)
-            tally.add(count_pretokens(part))
+            tally.add(count_pretokens(block))
             if size < _EXAMPLE_BYTES:
                 opening.append(Path(scratch, f"{len(opening)}.txt"))
                 opening[-1].write_bytes(data)
@@ -88,6 +91,8 @@ def read_corpus(
     words = words.with_columns(spelling=pl.when(spelling != pl.col("word")).then(spelling))
     summary = {
         "bytes": size,
+        "limit": limit,
+        "column": column,
         "words": len(words),
         "running_words": int(words["count"].sum()),
         "set_aside": set_aside | ({"too rare": too_rare} if too_rare else {}),
@@ -115,15 +120,34 @@ def _parts(
                     yield from read_file(path, column)
 
 
+def read_again(
+    source: Source, base: Path, column: str | None, limit: int | None
+) -> Iterator[Documents]:
+    """The running text of a stored corpus. A stream is read at the revision that was counted."""
+    revisions = iter((source.revision or "").split())
+
+    def parts() -> Iterator[Part]:
+        for locator in source.locator:
+            revision = next(revisions, None) if is_remote(locator, source.lang) else None
+            if stream := find_stream(locator, source.lang):
+                yield from read_stream(replace(stream, revision=revision), column)
+            elif locator != "wordfreq":
+                yield from _parts([locator], source.lang, base, column, [])
+
+    return (part for part in _limited(parts(), limit) if isinstance(part, Documents))
+
+
 def _limited(parts: Iterable[Part], limit: int | None) -> Iterator[Part]:
     """Text up to the last word that fits in `limit` bytes. Word lists are not cut."""
     for part in parts:
-        if limit is None or not isinstance(part, str):
+        if limit is None or not isinstance(part, Documents):
             yield part
-        elif len(data := part.encode()) < limit:
+            continue
+        for n, text in enumerate(part.texts):
+            data = Documents([text], True).block.encode()
+            if len(data) >= limit:
+                end = max(data.rfind(b"\n", 0, limit + 1), data.rfind(b" ", 0, limit + 1), 0)
+                yield Documents([*part.texts[:n], data[:end].decode()], True)
+                return
             limit -= len(data)
-            yield part
-        else:
-            end = max(data.rfind(b"\n", 0, limit + 1), data.rfind(b" ", 0, limit + 1), 0)
-            yield data[:end].decode() + "\n"
-            return
+        yield part

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -15,14 +16,26 @@ from morphgold.ingest import text
 from morphgold.ingest.table import SAMPLE, is_workbook, parse_table, read_tables
 from morphgold.ingest.wordlists import read_word_list
 
-Part = str | pl.DataFrame
-"""A run of whole lines, or `word, count` from a word list."""
+
+class Documents(NamedTuple):
+    texts: list[str]
+    closed: bool
+    """Whether each text is a whole document. Otherwise the document goes on in the next part."""
+
+    @property
+    def block(self) -> str:
+        """As a run of whole lines."""
+        return "".join(text.removesuffix("\n") + "\n" for text in self.texts if text)
+
+
+Part = Documents | pl.DataFrame
+"""Running text, or `word, count` from a word list."""
 
 _TEXT_COLUMNS = ("text", "content", "sentence", "body")
 
 
-def read_file(path: Path, column: str | None = None) -> Iterator[Part]:
-    """Running text, JSON lines, Parquet or a word list, told apart by content."""
+def read_file(path: Path, column: str | None = None, *, lists: bool = True) -> Iterator[Part]:
+    """Running text, JSON lines, Parquet or, if `lists`, a word list, told apart by content."""
     if is_workbook(path):
         for table in read_tables(path):
             if (counts := read_word_list(table)) is None:
@@ -35,10 +48,25 @@ def read_file(path: Path, column: str | None = None) -> Iterator[Part]:
         if is_parquet:
             yield from in_blocks(_parquet(name, stream, column))
         else:
-            yield from _read_text(name, text.checked(name, text.blocks(name, stream)), column)
+            yield from _read_text(
+                name, text.checked(name, text.blocks(name, stream)), column, lists
+            )
 
 
-def _read_text(name: str, blocks: Iterator[tuple[int, str]], column: str | None) -> Iterator[Part]:
+def read_documents(path: Path, column: str | None, *, lines: bool) -> Iterator[Documents]:
+    """A record is a document. So is a text file or, with `lines`, each line that has any text."""
+    for part in read_file(path, column, lists=False):
+        if not isinstance(part, Documents):
+            raise InputError(path, None, "is a workbook, and not running text")
+        if lines and (not part.closed or part.texts == [""]):
+            yield Documents([line for line in part.texts[0].split("\n") if line.strip()], True)
+        else:
+            yield part
+
+
+def _read_text(
+    name: str, blocks: Iterator[tuple[int, str]], column: str | None, lists: bool
+) -> Iterator[Part]:
     first = next(blocks, None)
     if first is None:
         return
@@ -46,25 +74,26 @@ def _read_text(name: str, blocks: Iterator[tuple[int, str]], column: str | None)
     head = list(enumerate(first[1].split("\n", SAMPLE)[:SAMPLE], 1))
     if first[1].lstrip().startswith('{"') or ".jsonl" in name.lower()[-11:]:
         yield from in_blocks(_json_lines(name, text.lines(every), column))
-    elif read_word_list(parse_table(name, head)) is None:
-        yield from (block for _, block in every)
+    elif not lists or read_word_list(parse_table(name, head)) is None:
+        yield from (Documents([block], False) for _, block in every)
+        yield Documents([""], True)
     elif (counts := read_word_list(parse_table(name, text.lines(every)))) is not None:
         yield counts
 
 
-def in_blocks(documents: Iterable[str | None]) -> Iterator[str]:
-    """Documents joined into runs of lines, of about the size that files are read in."""
+def in_blocks(documents: Iterable[str | None]) -> Iterator[Documents]:
+    """Documents in parts of about the size that files are read in."""
     held: list[str] = []
     size = 0
     for document in documents:
         if document:
-            held.append(document.replace("\r\n", "\n").removesuffix("\n") + "\n")
+            held.append(document.replace("\r\n", "\n"))
             size += len(document)
         if size >= text.BLOCK:
-            yield "".join(held)
+            yield Documents(held, True)
             held, size = [], 0
     if held:
-        yield "".join(held)
+        yield Documents(held, True)
 
 
 def text_column(name: str, line: int | None, columns: Sequence[str], wanted: str | None) -> str:

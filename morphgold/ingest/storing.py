@@ -48,7 +48,8 @@ def store_lexicon(store: Store, source: Source, claims: pl.DataFrame) -> bool:
         held = claims.clear().with_columns(id=pl.lit(0, pl.Int64))
         if before is not None and before.id is not None:
             held = store.evidence.from_source(source.lang, before.id, Kind.CLAIM)
-        new, gone = difference(held, claims, [*frames.COLUMNS, "tier", "rank", "confidence"])
+        keys = [*frames.COLUMNS, "tier", "rank", "confidence", "status"]
+        new, gone = difference(held, claims, [key for key in keys if key in claims.columns])
         if before == source and new.is_empty() and gone.is_empty():
             store.sources.save(source)
             return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from morphgold.errors import MorphgoldError
-from morphgold.ingest.documents import in_blocks, text_column
+from morphgold.ingest.documents import Documents, in_blocks, text_column
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def pinned(stream: Stream) -> Stream:
     return replace(stream, revision=info.sha)
 
 
-def read_stream(stream: Stream, column: str | None = None) -> Iterator[str]:
+def read_stream(stream: Stream, column: str | None = None) -> Iterator[Documents]:
     import datasets
 
     # The text is read from its own files, so there is nothing to ask the dataset viewer's server.

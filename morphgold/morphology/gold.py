@@ -1,6 +1,7 @@
 """Resolving the gold: a pure function of evidence and predictions."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from enum import StrEnum
 from itertools import combinations
 
@@ -35,8 +36,8 @@ UNVOUCHED = 0.5
 
 ENTRY = (*frames.COLUMNS, "tier", "confidence", "source", "doubted")
 
-_level = pl.col("tier").replace_strict({t.value: t.level for t in Tier}, return_dtype=pl.Int8)
-BY_PEOPLE = _level >= Tier.REVIEWED.level
+LEVEL = pl.col("tier").replace_strict({t.value: t.level for t in Tier}, return_dtype=pl.Int8)
+BY_PEOPLE = Tier.REVIEWED.level <= LEVEL
 
 
 def standing(evidence: pl.DataFrame) -> pl.DataFrame:
@@ -84,7 +85,7 @@ def statuses(evidence: pl.DataFrame) -> pl.DataFrame:
     evidence = evidence.join(flagged, on="word", how="semi")
     claims = standing(evidence).filter(~pl.col("held_out"))
     claims = claims.join(_contested(evidence), on="word", how="anti")
-    latest = claims.sort(_level, "id").unique("word", keep="last")
+    latest = claims.sort(LEVEL, "id").unique("word", keep="last")
     return latest.filter(pl.col("status") != Status.VALID.value).select("word", "status")
 
 
@@ -120,7 +121,7 @@ def candidates(evidence: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFram
     # A word with a doubt takes no prediction: a model that learned from the same import would
     # only put the doubted boundary back.
     predicted = predicted.join(doubts.select("word"), on="word", how="anti")
-    both = pl.concat([vouched, predicted], how="diagonal_relaxed").with_columns(level=_level)
+    both = pl.concat([vouched, predicted], how="diagonal_relaxed").with_columns(level=LEVEL)
     order = [
         (pl.col("word"), False),
         (pl.col("level"), True),
@@ -146,12 +147,14 @@ def resolve(
     depth: Depth | None = None,
     min_tier: Tier = Tier.PREDICTED,
     with_morphs: bool = False,
+    also: Sequence[str] = (),
 ) -> pl.DataFrame:
     """One entry a word, sorted by word.
 
     Without a `depth`, each entry is as deep as its source made it. At depth `full`, an entry of
     depth `inflection` gives way to the best candidate that refines it, and takes that one's tier.
-    `with_morphs` passes over analyses that state only a root.
+    `with_morphs` passes over analyses that state only a root. `also` names more columns of the
+    evidence to keep.
     """
     ranked = candidates(evidence, predictions).filter(pl.col("level") >= min_tier.level)
     if with_morphs:
@@ -166,7 +169,7 @@ def resolve(
     elif depth is Depth.INFLECTION:
         entries = entries.with_columns(confidence=pl.coalesce("ending_confidence", "confidence"))
         entries = to_inflection(entries, pack)
-    entries = entries.select(ENTRY).join(status, on="word", how="left").sort("word")
+    entries = entries.select(*ENTRY, *also).join(status, on="word", how="left").sort("word")
     return entries.with_columns(pl.col("status").fill_null(Status.VALID.value))
 
 

@@ -30,7 +30,7 @@ def _digests(inputs: Inputs) -> dict[str, str]:
 
 
 class Target(ABC, Generic[S]):
-    """Something that is built from one language of the store."""
+    """Something that is built from the store."""
 
     kind: ClassVar[str]
     settings_type: ClassVar[type[ArtifactSettings]]
@@ -40,6 +40,7 @@ class Target(ABC, Generic[S]):
         self.project = project
         self.settings = settings
         self.lang = settings.lang
+        self.langs = settings.lang.split(",")
         self.path = project.path_of(settings.output)
         self.name = project.name_of(self.path)
 
@@ -50,6 +51,20 @@ class Target(ABC, Generic[S]):
     @abstractmethod
     def make(self, inputs: Inputs) -> tuple[list[str], Callable[[], None] | None]:
         """Write the files. Returns their paths from `path`, and what to store with the record."""
+
+    def input(self, inputs: Inputs, lang: str, name: str) -> Any:
+        return inputs[self._named(lang, name)]
+
+    def _named(self, lang: str, name: str) -> str:
+        return f"{lang} {name}" if len(self.langs) > 1 else name
+
+    def _inputs(self) -> Inputs:
+        read = {lang: self.read(self.project.language(lang)) for lang in self.langs}
+        return {self._named(lang, n): value for lang in read for n, value in read[lang].items()}
+
+    def _stamp(self) -> str:
+        languages = map(self.project.language, self.langs)
+        return " ".join(one.stamp(predictions=self.reads_predictions) for one in languages)
 
     @property
     def record(self) -> Artifact | None:
@@ -70,29 +85,32 @@ class Target(ABC, Generic[S]):
         if not self.intact(record):
             return EDITED
         with self.project.store.reading():
-            language = self.project.language(self.lang)
-            stamp = language.stamp(predictions=self.reads_predictions)
+            stamp = self._stamp()
             if stamp == record.stamp:
                 return None
-            now = _digests(self.read(language))
+            now = _digests(self._inputs())
         if changed := [name for name in now if now[name] != record.inputs.get(name)]:
             return f"the {' and the '.join(changed)} changed"
         if remember:
             self.project.store.artifacts.save(replace(record, stamp=stamp))
         return None
 
+    def check(self) -> None:
+        """Raises if there is nothing to build it from."""
+        for lang in self.langs:
+            self.project.require(lang)
+
     def refresh(self) -> str | None:
         """Build it if it is stale. Returns why it was."""
         if reason := self.why_stale(remember=True):
-            self.project.require(self.lang)
+            self.check()
             self.build()
         return reason
 
     def build(self, *, track: bool = True) -> None:
         store = self.project.store
         with store.reading():
-            language = self.project.language(self.lang)
-            inputs = self.read(language)
+            stamp, inputs = self._stamp(), self._inputs()
         files, finish = self.make(inputs)
         with store.writing():
             if finish:
@@ -105,7 +123,7 @@ class Target(ABC, Generic[S]):
                 kind=self.kind,
                 settings=self.settings.model_dump(mode="json", exclude={"output"}),
                 inputs=_digests(inputs),
-                stamp=language.stamp(predictions=self.reads_predictions),
+                stamp=stamp,
                 files={name: file_digest(self.path / name) for name in files},
             )
             store.artifacts.save(record)

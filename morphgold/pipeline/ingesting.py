@@ -27,7 +27,13 @@ log = logging.getLogger(__name__)
 
 _REJECTS_SHOWN = 5
 _MOST_HASHED = 1 << 32
-_MORPHYNET_LICENSE = "CC-BY-SA-3.0"
+_PUBLIC = {
+    "morphynet": ("CC-BY-SA-3.0", "Batsuren, Bella and Giunchiglia 2021"),
+    "wordfreq": ("CC-BY-SA-4.0", "Robyn Speer, and the sources that wordfreq names"),
+    "indiccorp": ("CC0-1.0", "AI4Bharat; Doddapaneni et al. 2023"),
+    "openwebtext": ("CC0-1.0", "Gokaslan and Cohen 2019"),
+}
+"""The licence and the credit of the sources that morphgold knows by name."""
 
 
 class Ingestion:
@@ -110,6 +116,7 @@ class Ingestion:
             digest=self._bytes,
             stamp=f"{self._options}:{self._times}:{self._bytes}",
             license=settings.license,
+            credit=settings.credit,
             redistribute=settings.redistribute,
         )
         if isinstance(settings, CorpusSettings):
@@ -122,14 +129,15 @@ class Ingestion:
                 column=settings.column,
             )
             read = replace(source, digest=corpus.digest, revision=corpus.revision)
+            if len(settings.sources) == 1 and is_remote(settings.sources[0], self.lang):
+                read = _credited(read, self.default_name())
             return replace(read, summary=corpus.summary), corpus.contents
         lexicon = read_lexicon(self.files, Context(self.pack, settings.depth), settings.format)
         self._report_rejects(lexicon, source.name)
         is_morphynet = lexicon.formats == ["morphynet"]
         return replace(
-            source,
+            _credited(source, "morphynet") if is_morphynet else source,
             digest=frame_digest(lexicon.claims.drop("origin")),
-            license=settings.license or (_MORPHYNET_LICENSE if is_morphynet else None),
             depth=lexicon.depth,
             priority=settings.priority,
             held_out=settings.held_out,
@@ -184,6 +192,11 @@ class Ingestion:
             return replace(source, name=twin.name)
         names = (source.name if n == 1 else f"{source.name}-{n}" for n in count(1))
         return replace(source, name=next(n for n in names if all(s.name != n for s in others)))
+
+
+def _credited(source: Source, name: str) -> Source:
+    license, credit = _PUBLIC.get(name, (None, None))
+    return replace(source, license=source.license or license, credit=source.credit or credit)
 
 
 def _is_folder(path: str) -> bool:

@@ -3,10 +3,14 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
 
 from morphgold.export import formats
+from morphgold.export.conllu import with_mseg
+from morphgold.files import atomic_file
+from morphgold.ingest import text
 from morphgold.ingest.indic import speller
 from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Analysis, Depth, Status, Tier
@@ -52,6 +56,28 @@ def segment(project: Project, lang: str, lines: Sequence[str], depth: Depth | No
     texts = pl.col("word", "segments", "canonical", "root").str.join(" ", ignore_nulls=False)
     least_sure = pl.col("confidence", "tier").sort_by("confidence").first()
     return rows.group_by("index", maintain_order=True).agg(texts, least_sure).drop("index")
+
+
+def mark_treebank(
+    project: Project, lang: str, source: Path, output: Path, depth: Depth | None, min_tier: Tier
+) -> pl.DataFrame:
+    """Copy a CoNLL-U file with `MSeg` added. Returns the words that got one."""
+
+    def split(words: list[str]) -> dict[str, list[str]]:
+        found = segment(project, lang, words, depth).filter(
+            gold.LEVEL.ge(min_tier.level), pl.col("confidence") > 0
+        )
+        return dict(found.select("word", pl.col("segments").str.split(" @@")).iter_rows())
+
+    parts = [
+        with_mseg(name, text.lines(text.checked(name, text.blocks(name, stream))), split)
+        for name, stream in text.open_members(source)
+    ]
+    with atomic_file(output) as draft:
+        draft.write_bytes("".join(marked for marked, _ in parts).encode())
+    return pl.DataFrame(
+        {"word": [word for _, words in parts for word in words]}, {"word": pl.String}
+    )
 
 
 def predict(project: Project, lang: str, words: list[str]) -> pl.DataFrame:

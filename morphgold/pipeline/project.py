@@ -1,5 +1,6 @@
 """A workspace's folder, settings and store, and each language as the store has it now."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from morphgold.db.store import Store
-from morphgold.errors import MorphgoldError
+from morphgold.errors import InputError, MorphgoldError
 from morphgold.files import digest
 from morphgold.morphology import gold
 from morphgold.morphology.analysis import Depth, Status, Tier
@@ -15,6 +16,14 @@ from morphgold.morphology.pack import Pack, check_language, read_pack, shipped_p
 from morphgold.pipeline.settings import FILE_NAME, LanguageSettings, Settings, read_settings
 
 AnyPath = str | PathLike[str]
+Paths = AnyPath | Iterable[AnyPath]
+
+STORE_NAME = "morphgold.db"
+_CHANGING = ("corpus", "lexicon", "screening", "decompose")
+
+
+def listed(paths: Paths) -> list[AnyPath]:
+    return [paths] if isinstance(paths, str | PathLike) else list(paths)
 
 
 class Language:
@@ -26,7 +35,10 @@ class Language:
         self.pack = pack
         self.settings = settings
         # One run of an LLM adds evidence for hours, so the runs alone do not tell the state.
-        self.runs = store.runs.latest(code) | {"evidence": store.evidence.latest(code)}
+        latest = store.runs.latest(code)
+        self.runs = {kind: latest.get(kind) for kind in _CHANGING} | {
+            "evidence": store.evidence.latest(code)
+        }
 
     def stamp(self, *, predictions: bool = True) -> str:
         """Changes whenever anything here may have."""
@@ -137,6 +149,12 @@ class Project:
         absolute = absolute.parent.resolve() / absolute.name
         inside = absolute.is_relative_to(self.root)
         return (absolute.relative_to(self.root) if inside else absolute).as_posix()
+
+    def output_name(self, path: AnyPath) -> str:
+        name = self.name_of(path)
+        if name == FILE_NAME or name.startswith(STORE_NAME):
+            raise InputError(path, None, "belongs to the workspace; choose another name")
+        return name
 
     def path_of(self, name: str) -> Path:
         return self.root / Path(name).expanduser()

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from morphgold.errors import InputError, MorphgoldError
+from morphgold.errors import Faults, InputError
 from morphgold.ingest.storing import current_user
 from morphgold.ingest.table import read_tables
 from morphgold.ingest.text import NOT_UTF8, undecoded
 from morphgold.verify.review import sheets
 from morphgold.verify.review.replies import Reply
 
-_FAULTS_SHOWN = 10
 _COLUMNS = {name: name for name in ("key", "word", "answer", "flag", "note", "reviewer")}
 
 
@@ -39,8 +38,7 @@ def read_replies(path: Path, words: Mapping[str, str], reviewer: str | None) -> 
         elif (first := replies.setdefault((reply.key, author), reply)).given != reply.given:
             faults.append(f"{place}: {word!r} has another answer in {first.origin}")
     if faults:
-        more = [f"and {len(faults) - _FAULTS_SHOWN:,} more"] * (len(faults) > _FAULTS_SHOWN)
-        raise MorphgoldError("; ".join([*faults[:_FAULTS_SHOWN], *more, "nothing was recorded"]))
+        raise Faults("nothing was recorded", faults)
     return list(replies.values())
 
 

@@ -7,12 +7,16 @@ from typing import Any
 import polars as pl
 
 from morphgold.errors import MorphgoldError
+from morphgold.pipeline import derived
 from morphgold.pipeline.building import Target
 from morphgold.pipeline.ingesting import Ingestion, ingest
 from morphgold.pipeline.project import Project
-from morphgold.pipeline.targets import KINDS, ExportTarget, ModelTarget, TokenizerTarget
+from morphgold.pipeline.targets import ExportTarget, ModelTarget
+from morphgold.pipeline.tokenizer_target import TokenizerTarget
 
 log = logging.getLogger(__name__)
+
+KINDS = {target.kind: target for target in (ModelTarget, ExportTarget, TokenizerTarget)}
 
 _STEP = dict.fromkeys(("lang", "kind", "name", "state", "reason"), pl.String)
 
@@ -44,7 +48,7 @@ def _targets(project: Project) -> list[Target[Any]]:
             target = kind(project, kind.settings_type.of(**record.settings, output=name))
             if target.intact(record):
                 targets.append(target)
-    return sorted(targets, key=lambda t: (t.lang, list(KINDS).index(t.kind), t.name))
+    return sorted(targets, key=lambda t: (max(t.langs), list(KINDS).index(t.kind), t.name))
 
 
 def status(project: Project) -> pl.DataFrame:
@@ -72,11 +76,24 @@ def status(project: Project) -> pl.DataFrame:
         state, reason = "current", target.why_stale()
         if reason:
             state = "stale"
-        elif target.lang in upstream:
-            state, reason = "waiting", f"may change with {upstream[target.lang]}"
+        elif causes := [upstream[lang] for lang in target.langs if lang in upstream]:
+            state, reason = "waiting", f"may change with {causes[0]}"
         if reason and isinstance(target, ModelTarget):
             upstream.setdefault(target.lang, target.name)
         rows.append((target.lang, target.kind, target.name, state, reason))
+    for release in project.store.releases.all()[-1:]:
+        moved = [
+            lang
+            for lang, stamp in release.stamps.items()
+            if project.language(lang).stamp() != stamp
+        ]
+        reason = f"{' and '.join(moved)} may have changed since" if moved else None
+        rows.append((",".join(release.stamps), "release", release.version, "frozen", reason))
+    for name, record in project.store.artifacts.all().items():
+        if record.kind in derived.KINDS:
+            reason = derived.why_stale(project, record)
+            state = "stale" if reason else "current"
+            rows.append((record.settings["lang"], record.kind, name, state, reason))
     return pl.DataFrame(rows, schema=_STEP, orient="row").sort("lang", maintain_order=True)
 
 

@@ -42,6 +42,23 @@ def model_path(project: Project, lang: str) -> Path:
     return target.path
 
 
+def read_truth(
+    project: Project, lang: str, files: Sequence[Path], depth: Depth | None
+) -> tuple[pl.DataFrame, Depth]:
+    """The claims of files, or else of the held-out sources, by default at their own depth."""
+    pack = project.pack(lang)
+    if files:
+        truth = _read(files, pack, depth)
+    else:
+        truth = gold.standing(project.store.evidence.of(lang)).filter("held_out", kind="claim")
+        if truth.is_empty():
+            raise MorphgoldError(
+                "nothing to score against; name a gold file, or ingest one --held-out"
+            )
+    depth = depth or Depth(truth["depth"].mode().sort()[-1])
+    return gold.to_inflection(truth, pack) if depth is Depth.INFLECTION else truth, depth
+
+
 def evaluate_segmenter(
     project: Project,
     lang: str,
@@ -53,16 +70,7 @@ def evaluate_segmenter(
     if predictions and model:
         raise MorphgoldError("give either --predictions or --model, not both")
     pack = project.pack(lang)
-    if files:
-        truth = _read(files, pack, depth)
-    else:
-        truth = gold.standing(project.store.evidence.of(lang)).filter("held_out", kind="claim")
-        if truth.is_empty():
-            raise MorphgoldError(
-                "nothing to score against; name a gold file, or ingest one --held-out"
-            )
-    depth = depth or Depth(truth["depth"].mode().sort()[-1])
-
+    truth, depth = read_truth(project, lang, files, depth)
     learned = 0
     if predictions:
         # It is taken as it stands: an outside tool does not say which of its morphs are endings.
@@ -80,8 +88,6 @@ def evaluate_segmenter(
         guesses = segmenter.predict(truth["word"].unique().sort().to_list()).filter(rank=0)
         if depth is Depth.INFLECTION:
             guesses = gold.to_inflection(guesses.with_columns(confidence="ending_confidence"), pack)
-    if depth is Depth.INFLECTION:
-        truth = gold.to_inflection(truth, pack)
     return replace(score(truth.sort("word", "rank"), guesses, depth), learned=learned)
 
 

@@ -33,6 +33,11 @@ def _language(lang: str) -> str:
 
 
 Lang = Annotated[str, AfterValidator(_language)]
+Langs = Annotated[
+    str,
+    BeforeValidator(lambda v: ",".join(map(str, v)) if isinstance(v, list | tuple) else v),
+    AfterValidator(lambda v: ",".join(sorted({_language(code.strip()) for code in v.split(",")}))),
+]
 Locators = Annotated[
     list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v), Field(min_length=1)
 ]
@@ -75,6 +80,7 @@ class SourceSettings(Section):
     sources: Locators
     name: str | None = Field(default=None, min_length=1, max_length=100)
     license: str | None = None
+    credit: str | None = None
     redistribute: bool = True
 
 
@@ -101,14 +107,37 @@ class ModelSettings(ArtifactSettings):
 
 
 class ExportSettings(ArtifactSettings):
-    format: Literal["tsv", "vocabulary", "sigmorphon", "morphtable", "boundaries"]
+    format: Literal[
+        "tsv", "vocabulary", "sigmorphon", "morphtable", "boundaries", "morfessor", "sutra"
+    ]
     depth: Depth | None = None
     min_tier: Tier = Tier.PREDICTED
     min_count: int = Field(default=0, ge=0)
 
 
+_OPTIONS_OF_KINDS = {
+    "gamma": ["sutra"],
+    "schedule": ["sutra"],
+    "min_count": ["morphpiece"],
+    "fuse": ["morphpiece"],
+    "extra_tokens": ["morph", "morphpiece"],
+    "transition": ["superbpe"],
+}
+
+
 class TokenizerSettings(ArtifactSettings):
-    kind: Literal["sutra", "morphpiece"]
+    lang: Langs
+    kind: Literal[
+        "morph",
+        "sutra",
+        "morphpiece",
+        "morphtok",
+        "bpe",
+        "wordpiece",
+        "unigram",
+        "sentencepiece",
+        "superbpe",
+    ]
     vocab_size: int = Field(gt=0, le=2_000_000)
     depth: Depth = Depth.FULL
     min_tier: Tier = Tier.PREDICTED
@@ -116,6 +145,24 @@ class TokenizerSettings(ArtifactSettings):
     gamma: float = Field(default=4.0, ge=0, le=100)
     schedule: Literal["linear", "exponential"] = "linear"
     min_count: int = Field(default=5, ge=0)
+    extra_tokens: float | None = Field(default=None, ge=0, le=10)
+    fuse: bool = False
+    transition: float = Field(default=0.9, gt=0, le=1)
+    flota: int | None = Field(default=None, gt=0, lt=100)
+    keep_ids: bool = False
+    release: str | None = None
+
+    @model_validator(mode="after")
+    def _options_are_used(self) -> Self:
+        for option, kinds in _OPTIONS_OF_KINDS.items():
+            if (
+                getattr(self, option) != type(self).model_fields[option].default
+                and self.kind not in kinds
+            ):
+                raise ValueError(
+                    f"{option} is an option of {' and '.join(kinds)}, not of {self.kind}"
+                )
+        return self
 
 
 class ReviewSettings(Section):

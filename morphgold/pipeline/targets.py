@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import polars as pl
 
-from morphgold.errors import MorphgoldError
 from morphgold.export import formats
 from morphgold.ingest.screening import screen_predictions
 from morphgold.morphology import frames
@@ -17,7 +16,6 @@ from morphgold.pipeline.settings import (
     ExportSettings,
     ModelSettings,
     SegmenterSettings,
-    TokenizerSettings,
 )
 
 log = logging.getLogger(__name__)
@@ -106,55 +104,5 @@ class ExportTarget(Target[ExportSettings]):
     def make(self, inputs: Inputs) -> tuple[list[str], None]:
         if inputs["gold"].is_empty():
             log.warning("%s has no rows; `morphgold decompose` analyses corpus words", self.name)
-        header = formats.FORMATS[self.settings.format].header
-        formats.write_table(self.path, inputs["gold"], header=header)
+        formats.write_table(self.path, inputs["gold"], formats.FORMATS[self.settings.format])
         return [ITSELF], None
-
-
-class TokenizerTarget(Target[TokenizerSettings]):
-    kind = "tokenizer"
-    settings_type = TokenizerSettings
-
-    def read(self, language: Language) -> Inputs:
-        settings = self.settings
-        entries = language.gold(depth=settings.depth, min_tier=settings.min_tier, with_morphs=True)
-        entries = entries.filter(
-            pl.col("source").is_not_null() | (pl.col("confidence") >= settings.min_confidence)
-        )
-        if settings.kind == "sutra":
-            used = entries.filter(pl.col("count") > 0)
-            return {"corpus": language.pretokens, "gold": formats.boundaries(used, language.pack)}
-        return {
-            "corpus": language.pretokens,
-            "gold": formats.morphtable(entries, language.pack),
-            "language pack": language.pack.model_dump(include={"alternations"}),
-        }
-
-    def make(self, inputs: Inputs) -> tuple[list[str], None]:
-        from morphgold.tokenizers.morphpiece_training import train_morphpiece
-        from morphgold.tokenizers.plain import Tokenizer
-        from morphgold.tokenizers.sutra import train_sutra
-
-        settings, corpus, gold = self.settings, inputs["corpus"], inputs["gold"]
-        if corpus.is_empty():
-            raise MorphgoldError(
-                f"a tokenizer learns from a corpus, and {self.lang} has none; "
-                f"run `morphgold ingest corpus SOURCE --lang {self.lang}`"
-            )
-        size = settings.vocab_size
-        tokenizer: Tokenizer
-        if settings.kind == "sutra":
-            tokenizer = train_sutra(
-                corpus, gold, size, gamma=settings.gamma, schedule=settings.schedule
-            )
-        else:
-            pack = Pack.model_validate(inputs["language pack"])
-            tokenizer = train_morphpiece(corpus, gold, size, pack, min_count=settings.min_count)
-        if tokenizer.vocab_size < size:
-            log.warning(
-                "%s: the corpus has only enough for %s tokens", self.name, tokenizer.vocab_size
-            )
-        return tokenizer.save(self.path), None
-
-
-KINDS = {target.kind: target for target in (ModelTarget, ExportTarget, TokenizerTarget)}

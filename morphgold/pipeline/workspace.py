@@ -20,7 +20,8 @@ from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
 from morphgold.morphology.pack import Pack
 from morphgold.pipeline import correcting, ingesting, lookup, running, scoring, verifying
-from morphgold.pipeline.project import AnyPath, Project
+from morphgold.pipeline.project import STORE_NAME, AnyPath, Paths, Project, listed
+from morphgold.pipeline.releases import Releases
 from morphgold.pipeline.review import Review
 from morphgold.pipeline.settings import (
     FILE_NAME,
@@ -29,20 +30,16 @@ from morphgold.pipeline.settings import (
     ExportSettings,
     LexiconSettings,
     SegmenterSettings,
-    TokenizerSettings,
     read_settings,
 )
-from morphgold.pipeline.targets import ExportTarget, ModelTarget, TokenizerTarget
+from morphgold.pipeline.targets import ExportTarget, ModelTarget
+from morphgold.pipeline.tokenizers import Tokenizers
 from morphgold.verify.llm import summary
 from morphgold.verify.llm.budget import Budget
 from morphgold.verify.llm.session import Session
 from morphgold.verify.review.deciding import Ruling
 
 log = logging.getLogger(__name__)
-
-Paths = AnyPath | Iterable[AnyPath]
-
-STORE_NAME = "morphgold.db"
 
 
 class Workspace:
@@ -61,6 +58,8 @@ class Workspace:
         url = os.environ.get("MORPHGOLD_DATABASE_URL") if database_url is None else database_url
         self._project = Project(self.path, Store(url or self.path / STORE_NAME))
         self.review = Review(self._project)
+        self.tokenizers = Tokenizers(self._project)
+        self.releases = Releases(self._project)
 
     @classmethod
     def init(
@@ -99,6 +98,14 @@ class Workspace:
         """`lang, kind, name, state, reason` for every source and artifact."""
         return running.status(self._project)
 
+    def report(self, output: AnyPath | None = None) -> Path:
+        """Write the state of the workspace as one HTML file, by default its `report.html`."""
+        from morphgold.pipeline.report import write_report
+
+        path = self._project.path_of(self._project.output_name(output or self.path / "report.html"))
+        write_report(self._project, path)
+        return path
+
     def ingest_corpus(
         self,
         sources: Paths,
@@ -106,6 +113,7 @@ class Workspace:
         lang: str,
         name: str | None = None,
         license: str | None = None,
+        credit: str | None = None,
         redistribute: bool = True,
         limit: int | str | None = None,
         column: str | None = None,
@@ -113,9 +121,14 @@ class Workspace:
         """Count files, folders or streams. Each is its own corpus, unless `name` joins them."""
         locators = [
             source if isinstance(source, str) and is_remote(source, lang) else self._name(source)
-            for source in _listed(sources)
+            for source in listed(sources)
         ]
-        options = {"license": license, "redistribute": redistribute, "limit": limit}
+        options = {
+            "license": license,
+            "credit": credit,
+            "redistribute": redistribute,
+            "limit": limit,
+        }
         return self._ingest(
             CorpusSettings.of(lang=lang, sources=group, name=name, column=column, **options)
             for group in _grouped(locators, together=name is not None)
@@ -128,6 +141,7 @@ class Workspace:
         lang: str,
         name: str | None = None,
         license: str | None = None,
+        credit: str | None = None,
         redistribute: bool = True,
         format: str | None = None,
         depth: str | None = None,
@@ -136,12 +150,17 @@ class Workspace:
         screen: bool | None = None,
     ) -> pl.DataFrame:
         """Import analyses. Each file is a source of its own, unless `name` joins them."""
-        options = {"license": license, "redistribute": redistribute, "format": format}
+        options = {
+            "license": license,
+            "credit": credit,
+            "redistribute": redistribute,
+            "format": format,
+        }
         use = {"depth": depth, "held_out": held_out, "priority": priority, "screen": screen}
         together = name is not None or format == "morphynet"
         return self._ingest(
             LexiconSettings.of(lang=lang, sources=group, name=name, **options, **use)
-            for group in _grouped([self._name(file) for file in _listed(files)], together=together)
+            for group in _grouped([self._name(file) for file in listed(files)], together=together)
         )
 
     def ingest_morphynet(self, files: Paths, *, lang: str, **options: Any) -> pl.DataFrame:
@@ -242,38 +261,28 @@ class Workspace:
         min_tier: str = "predicted",
         min_count: int = 0,
         track: bool = True,
+        input: AnyPath | None = None,
     ) -> pl.DataFrame:
-        """Write a file and return its rows. Unless `track` is off, `run` keeps it up to date."""
+        """Write a file and return its rows. Unless `track` is off, `run` keeps it up to date.
+
+        The format `conllu` adds splits to the file `input`, and is not kept up to date.
+        """
+        if (format == "conllu") != (input is not None):
+            raise MorphgoldError(
+                "the format conllu, and no other, needs an --input to add splits to"
+            )
+        if input is not None:
+            path = self._project.path_of(self._project.output_name(output))
+            at, least = member(Depth, depth) if depth else None, member(Tier, min_tier)
+            return lookup.mark_treebank(self._project, lang, Path(input), path, at, least)
         options = {"depth": depth, "min_tier": min_tier, "min_count": min_count}
         settings = ExportSettings.of(
-            format=format, lang=lang, output=self._output(output), **options
+            format=format, lang=lang, output=self._project.output_name(output), **options
         )
         self._project.require(lang)
         target = ExportTarget(self._project, settings)
         target.build(track=track)
         return target.table
-
-    def train_tokenizer(
-        self,
-        kind: str,
-        *,
-        lang: str,
-        vocab_size: int,
-        output: AnyPath,
-        track: bool = True,
-        **options: Any,
-    ) -> Path:
-        """Train a tokenizer into a folder. Options are the settings of `[[tokenizers]]`."""
-        settings = TokenizerSettings.of(
-            kind=kind, lang=lang, vocab_size=vocab_size, output=self._output(output), **options
-        )
-        project = self._project
-        project.require(lang)
-        if settings.min_tier is Tier.PREDICTED:
-            ModelTarget.ensure(project, lang)
-        target = TokenizerTarget(project, settings)
-        target.build(track=track)
-        return target.path
 
     def evaluate_segmenter(
         self,
@@ -291,7 +300,7 @@ class Workspace:
         return scoring.evaluate_segmenter(
             self._project,
             lang,
-            [Path(file) for file in _listed(gold)],
+            [Path(file) for file in listed(gold)],
             Path(predictions) if predictions else None,
             Path(model) if model else None,
             member(Depth, depth) if depth else None,
@@ -374,19 +383,9 @@ class Workspace:
     def _name(self, path: AnyPath) -> str:
         return self._project.name_of(path)
 
-    def _output(self, path: AnyPath) -> str:
-        name = self._name(path)
-        if name == FILE_NAME or name.startswith(STORE_NAME):
-            raise InputError(path, None, "belongs to the workspace; choose another name")
-        return name
-
     def _ingest(self, entries: Iterable[CorpusSettings | LexiconSettings]) -> pl.DataFrame:
         ingestions = [ingesting.Ingestion(self._project, entry) for entry in entries]
         return ingesting.ingest(self._project, ingestions)
-
-
-def _listed(paths: Paths) -> list[AnyPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def _grouped(locators: list[str], *, together: bool) -> list[list[str]]:

@@ -4,36 +4,27 @@ Unlike the paper's, this one is exact. Morphs have ids of their own, their class
 word ends, and a word that would not come back as it was goes to BPE.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import product
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import accumulate, chain, groupby, pairwise, product
+from typing import Any, NamedTuple, Self
 
 import regex
 
-from morphgold.errors import InputError
-from morphgold.files import read_json
+from morphgold.morphology.align import align
 from morphgold.morphology.analysis import Role
 from morphgold.morphology.notation import from_piece
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import PRETOKEN, lower, nfc, respell_nukta
-from morphgold.tokenizers.plain import (
-    PlainTokenizer,
-    check_ids,
-    check_text,
-    save_files,
-    transformers_config,
-)
+from morphgold.tokenizers.base import Span, Tokenizer, check_ids, check_text
+from morphgold.tokenizers.plain import PlainTokenizer
 
 TABLE_FILE = "morphpiece.json"
 BPE_FILE = "bpe.json"
-# `AutoTokenizer` finds a class only through a module in the tokenizer's own folder.
-_LOADER = '''"""Lets AutoTokenizer find MorphPiece, which the morphgold package implements."""
 
-from morphgold.tokenizers.pretrained import MorphPieceTokenizer  # noqa: F401
-'''
+Unit = tuple[str, ...]
+Fusion = tuple[Unit, Unit]
 
+_MOST_KNOWN = 1 << 19
 _pretoken = regex.compile(PRETOKEN)
 
 
@@ -79,7 +70,10 @@ def find_entry(pretoken: str, table: Mapping[str, object]) -> tuple[str, Shape] 
     """The table word that a pretoken is a shape of."""
     text = pretoken.removeprefix(" ")
     word = nfc(text)
-    for entry, case in ((word, ""), (lower(word), "title"), (lower(word), "upper")):
+    lowered = lower(word)
+    if word not in table and lowered not in table:
+        return None
+    for entry, case in ((word, ""), (lowered, "title"), (lowered, "upper")):
         if entry in table:
             shape = Shape(text == pretoken, case, word != text)
             if shape.apply(entry) == pretoken:
@@ -87,108 +81,159 @@ def find_entry(pretoken: str, table: Mapping[str, object]) -> tuple[str, Shape] 
     return None
 
 
-class MorphPiece:
-    """Ids are those of the BPE, then the markers, then the morphs."""
+def pieces_of(pretoken: str, table: Mapping[str, str]) -> list[str] | None:
+    """A table word's marker, if it needs one, and its morphs."""
+    if (found := find_entry(pretoken, table)) is None:
+        return None
+    word, shape = found
+    return [shape.marker] * (shape != SHAPES[0]) + table[word].split(" ")
+
+
+def name_of(piece: str) -> str:
+    """A morph's name among the tokens, where BPE may have a `bat` or a `#` of its own."""
+    return "<|joint|>" if piece == "#" else piece if "#" in piece else f"_{piece}"
+
+
+class MorphPiece(Tokenizer):
+    """`fusions` are BPE merges over morphs and markers. A fused token is a tuple of them."""
 
     kind = "morphpiece"
 
-    def __init__(self, bpe: PlainTokenizer, table: Mapping[str, str], pack: Pack) -> None:
-        self.bpe = bpe
-        self.table = dict(table)
+    def __init__(
+        self,
+        bpe: PlainTokenizer,
+        table: Mapping[str, str],
+        pack: Pack,
+        fusions: Sequence[Fusion] = (),
+        tokens: Sequence[str] | None = None,
+    ) -> None:
+        self.bpe, self.table, self.fusions = bpe, dict(table), list(fusions)
         self._pack = Pack(alternations=pack.alternations)
         morphs = sorted({piece for pieces in table.values() for piece in pieces.split(" ")})
-        self._first_marker = bpe.vocab_size
-        self._first_morph = self._first_marker + len(MARKERS)
-        self.tokens = [*bpe.tokens, *MARKERS, *morphs]
-        self._morph_ids = {piece: n for n, piece in enumerate(morphs, self._first_morph)}
-        self._morphs = {n: from_piece(piece) for piece, n in self._morph_ids.items()}
+        units = [*((piece,) for piece in (*MARKERS, *morphs)), *(a + b for a, b in fusions)]
+        names = {unit: "+".join(p if p in MARKERS else name_of(p) for p in unit) for unit in units}
+        self.tokens = list(tokens or (*bpe.tokens, *names.values()))
+        ids = {name: number for number, name in enumerate(self.tokens)}
+        self._from_bpe = [ids[name] for name in bpe.tokens]
+        self._to_bpe = {number: own for own, number in enumerate(self._from_bpe)}
+        self._ids = {unit: ids[name] for unit, name in names.items()}
+        self._units = {number: unit for unit, number in self._ids.items()}
+        self._ranks = {fusion: rank for rank, fusion in reversed(list(enumerate(fusions)))}
+        self._morphs = {piece: from_piece(piece) for piece in morphs}
         self._words = {pieces: word for word, pieces in table.items()}
-        self._encode_pretoken = lru_cache(maxsize=1 << 18)(self._encode_once)
+        self._known: dict[str, list[int]] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.bpe, self.table, self._pack)
-
-    @property
-    def vocab_size(self) -> int:
-        return len(self.tokens)
+        return type(self), (self.bpe, self.table, self._pack, self.fusions, self.tokens)
 
     def is_morph(self, number: int) -> bool:
-        return number >= self._first_morph
+        return number in self._units and self._units[number][-1] not in MARKERS
 
-    def _encode_once(self, pretoken: str) -> tuple[int, ...]:
-        found = find_entry(pretoken, self.table)
-        if found is None:
-            return tuple(token.id for token in self.bpe.backend.model.tokenize(pretoken))
-        word, shape = found
-        marker = [self._first_marker + n - 1] if (n := SHAPES.index(shape)) else []
-        return (*marker, *map(self._morph_ids.__getitem__, self.table[word].split(" ")))
-
-    def encode(self, text: str) -> list[int]:
-        ids: list[int] = []
-        for encoded in map(self._encode_pretoken, _pretoken.findall(check_text(text))):
-            ids += encoded
-        return ids
+    def _fused(self, pieces: Sequence[str]) -> list[Unit]:
+        units: list[Unit] = [(piece,) for piece in pieces]
+        while self._ranks and (
+            ranked := [
+                (self._ranks[p], i) for i, p in enumerate(pairwise(units)) if p in self._ranks
+            ]
+        ):
+            _, i = min(ranked)
+            units[i : i + 2] = [units[i] + units[i + 1]]
+        return units
 
     def encode_batch(self, texts: Sequence[str]) -> list[list[int]]:
-        return [self.encode(text) for text in texts]
+        parted = [_pretoken.findall(check_text(text)) for text in texts]
+        known = self._known = self._known if len(self._known) < _MOST_KNOWN else {}
+        rest = []
+        for pretoken in set(chain.from_iterable(parted)).difference(known):
+            if pieces := pieces_of(pretoken, self.table):
+                known[pretoken] = [self._ids[unit] for unit in self._fused(pieces)]
+            else:
+                rest.append(pretoken)
+        for pretoken, ids in zip(rest, self.bpe.encode_batch(rest), strict=True):
+            known[pretoken] = [self._from_bpe[number] for number in ids]
+        return [[number for pretoken in parts for number in known[pretoken]] for parts in parted]
 
     def pieces(self, text: str) -> list[str]:
-        return [self.tokens[number] for number in self.encode(text)]
+        return ["+".join(self._units.get(n) or [self.tokens[n]]) for n in self.encode(text)]
+
+    def spans(self, text: str) -> list[Span]:
+        return [
+            (match.start() + i, match.start() + j)
+            for match in _pretoken.finditer(check_text(text))
+            for i, j in self._spans_in(match[0])
+        ]
+
+    def _spans_in(self, pretoken: str) -> list[Span]:
+        """A marker has no letters. Morphs that cannot be told apart, as in `ate`, share theirs."""
+        pieces = pieces_of(pretoken, self.table)
+        if pieces is None:
+            return self.bpe.spans(pretoken)
+        word = pretoken.removeprefix(" ")
+        forms = ["" if piece in MARKERS else self._morphs[piece].form for piece in pieces]
+        surfaces = align(word, forms) or [
+            word * (i == (pieces[0] in MARKERS)) for i in range(len(forms))
+        ]
+        ends = list(accumulate(map(len, surfaces), initial=len(pretoken) - len(word)))
+        spans: list[Span] = []
+        for form, start, end in zip(forms, ends, ends[1:], strict=False):
+            is_first = not spans or spans[-1] == (0, 0)
+            if start < end or not (form or is_first):
+                spans.append((0 if is_first else start, end))
+            else:
+                spans.append((0, 0) if is_first else spans[-1])
+        places = accumulate(map(len, self._fused(pieces)), initial=0)
+        return [(spans[i][0], spans[j - 1][1]) for i, j in pairwise(places)]
 
     def decode(self, ids: Sequence[int]) -> str:
-        return "".join(map(self._spell, self._groups(check_ids(ids, self.vocab_size))))
+        text: list[str] = []
+        for ours, run in groupby(check_ids(ids, self.vocab_size), self._units.__contains__):
+            if ours:
+                text += map(self._spell, self._grouped([p for n in run for p in self._units[n]]))
+            else:
+                text.append(self.bpe.decode([self._to_bpe[n] for n in run if n in self._to_bpe]))
+        return "".join(text)
 
-    def _groups(self, ids: list[int]) -> Iterator[list[int]]:
-        """Runs of BPE tokens, and table words with their markers."""
+    def _grouped(self, pieces: list[str]) -> Iterator[list[str]]:
+        """Words, each with its marker."""
         start = 0
-        for end in range(1, len(ids) + 1):
-            if end == len(ids) or not self._belongs(ids[end - 1], ids[end]):
-                yield ids[start:end]
+        for end, (before, piece) in enumerate(pairwise(pieces), 1):
+            morph, last = self._morphs.get(piece), self._morphs.get(before)
+            if morph is None or (last is not None and not continues(last.role, morph.role)):
+                yield pieces[start:end]
                 start = end
+        yield pieces[start:]
 
-    def _belongs(self, before: int, number: int) -> bool:
-        if before < self._first_marker:
-            return number < self._first_marker
-        if not self.is_morph(number):
-            return False
-        morphs = self._morphs
-        return before not in morphs or continues(morphs[before].role, morphs[number].role)
-
-    def _spell(self, group: list[int]) -> str:
-        if group[0] < self._first_marker:
-            return self.bpe.decode(group)
+    def _spell(self, pieces: list[str]) -> str:
         shape = SHAPES[0]
-        if not self.is_morph(group[0]):
-            shape, group = SHAPES[group[0] - self._first_marker + 1], group[1:]
-        if word := self._words.get(" ".join(self.tokens[number] for number in group)):
+        if pieces[0] in MARKERS:
+            shape, pieces = SHAPES[MARKERS.index(pieces[0]) + 1], pieces[1:]
+        if word := self._words.get(" ".join(pieces)):
             return shape.apply(word)
         # A model may write what no table word is made of. That is spelled by the pack's rules.
         word = ""
-        for morph in map(self._morphs.__getitem__, group):
+        for morph in map(self._morphs.__getitem__, pieces):
             is_suffix = word and morph.role is Role.SUFFIX
             word = self._pack.join(word, morph.form) if is_suffix else word + morph.form
-        dangling = not group or self._morphs[group[0]].role is Role.SUFFIX
+        dangling = not pieces or self._morphs[pieces[0]].role is Role.SUFFIX
         return shape._replace(glued=shape.glued or dangling).apply(word)
 
-    def files(self) -> dict[str, object]:
-        alternations = self._pack.model_dump()["alternations"]
-        return {
-            BPE_FILE: self.bpe.specification,
-            TABLE_FILE: {"alternations": alternations, "table": dict(sorted(self.table.items()))},
-            "tokenization_morphpiece.py": _LOADER,
-        }
+    def renumbered(self, tokens: Sequence[str]) -> Self:
+        return type(self)(self.bpe, self.table, self._pack, self.fusions, tokens)
 
-    def save(self, folder: Path) -> list[str]:
-        config = transformers_config("MorphPieceTokenizer") | {
-            "auto_map": {"AutoTokenizer": ["tokenization_morphpiece.MorphPieceTokenizer", None]}
+    def files(self) -> dict[str, Any]:
+        own = {
+            "alternations": self._pack.model_dump()["alternations"],
+            "tokens": self.tokens,
+            "fusions": [[" ".join(left), " ".join(right)] for left, right in self.fusions],
+            "table": dict(sorted(self.table.items())),
         }
-        return save_files(folder, self.kind, self.files() | {"tokenizer_config.json": config})
+        return {BPE_FILE: self.bpe.specification, TABLE_FILE: own}
 
     @classmethod
-    def load(cls, folder: Path) -> "MorphPiece":
-        bpe = PlainTokenizer.load(folder, "bpe", BPE_FILE)
-        stored = read_json(folder / TABLE_FILE)
-        try:
-            return cls(bpe, stored["table"], Pack(alternations=stored["alternations"]))
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            raise InputError(folder / TABLE_FILE, None, "is not a MorphPiece table") from error
+    def from_files(cls, files: Callable[[str], Any]) -> Self:
+        own = files(TABLE_FILE)
+        fusions = [(tuple(a.split(" ")), tuple(b.split(" "))) for a, b in own["fusions"]]
+        pack = Pack(alternations=own["alternations"])
+        return cls(
+            PlainTokenizer("bpe", files(BPE_FILE)), own["table"], pack, fusions, own["tokens"]
+        )

@@ -1,14 +1,32 @@
 """Training MorphPiece: trim the table by the corpus, then learn BPE on the text that is left."""
 
+import logging
+from bisect import bisect_left
 from collections import Counter
+from functools import cache
 
+import numpy as np
 import polars as pl
 
 from morphgold.errors import MorphgoldError
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import WORD, lower
-from morphgold.tokenizers.morphpiece import MARKERS, MorphPiece, find_entry, is_one_word
-from morphgold.tokenizers.sutra import MIN_VOCAB_SIZE, check_vocab_size, train_sutra
+from morphgold.tokenizers.base import MIN_VOCAB_SIZE, check_vocab_size
+from morphgold.tokenizers.baselines import train_bpe
+from morphgold.tokenizers.merges import MergeLearner
+from morphgold.tokenizers.morphpiece import (
+    MARKERS,
+    Fusion,
+    MorphPiece,
+    Unit,
+    find_entry,
+    is_one_word,
+    pieces_of,
+)
+from morphgold.tokenizers.plain import PlainTokenizer, bpe_model, specification, token_count
+from morphgold.tokenizers.sutra import train_sutra
+
+log = logging.getLogger(__name__)
 
 # Morphs get the share of the vocabulary that they have in the paper, or as much more as it takes
 # to cover most running occurrences of table words.
@@ -16,11 +34,24 @@ _USUAL_SHARE = 18_304 / 50_006
 _LARGEST_SHARE = 0.75
 _COVERAGE = 0.98
 
+EXTRA_TOKENS = 0.03
+"""What fusing aims at. Text of another kind than the corpus pays a little more."""
+
 
 def train_morphpiece(
-    pretokens: pl.DataFrame, table: pl.DataFrame, vocab_size: int, pack: Pack, *, min_count: int = 5
+    pretokens: pl.DataFrame,
+    table: pl.DataFrame,
+    vocab_size: int,
+    pack: Pack,
+    *,
+    min_count: int = 5,
+    extra_tokens: float | None = None,
 ) -> MorphPiece:
-    """Train on `pretoken, count` and `word, pieces`."""
+    """Train on `pretoken, count` and `word, pieces`.
+
+    With `extra_tokens`, the commonest morph sequences are fused, until the corpus has at most that
+    share more tokens than it has under a BPE of the same size.
+    """
     check_vocab_size(vocab_size, MIN_VOCAB_SIZE + len(MARKERS))
     entries = dict(table.filter(pl.col("word").str.contains(f"^{WORD}$")).iter_rows())
     # `Years` needs no entry of its own: it is a shape of `years`.
@@ -39,9 +70,63 @@ def train_morphpiece(
             "ingest a lexicon or a larger corpus"
         )
     morphs = {piece for pieces in kept.values() for piece in pieces.split(" ")}
-    rest = pretokens.filter(pl.Series([not find_entry(p, kept) for p in pretokens["pretoken"]]))
-    bpe = train_sutra(rest, None, vocab_size - len(MARKERS) - len(morphs))
-    return MorphPiece(bpe, kept, pack)
+    pieces = pl.Series(
+        [pieces_of(p, kept) for p in pretokens["pretoken"]], dtype=pl.List(pl.String)
+    )
+    rest = pretokens.filter(pieces.is_null())
+    bpe = train_sutra(rest, None, room := vocab_size - len(MARKERS) - len(morphs))
+    if extra_tokens is None:
+        return MorphPiece(bpe, kept, pack)
+
+    listed = pretokens.with_columns(piece=pieces).drop_nulls()
+    fusions = _fusions(listed, max(1, (room - MIN_VOCAB_SIZE) // 2))
+    usual = token_count(train_bpe(pretokens, vocab_size), pretokens)
+
+    def fused(count: int) -> MorphPiece:
+        added = len({left + right for left, right in fusions[:count]})
+        return MorphPiece(_shortened(bpe, room - added), kept, pack, fusions[:count])
+
+    @cache
+    def extra(count: int) -> float:
+        return token_count(fused(count), pretokens) / usual - 1
+
+    # Past some point, a fusion saves less than the BPE token whose place it takes.
+    steps = np.unique(np.geomspace(1, len(fusions) + 1, 48).astype(int) - 1).tolist()
+    stop = bisect_left(
+        range(len(steps) - 1),
+        True,
+        key=lambda i: extra(steps[i]) <= extra_tokens or extra(steps[i + 1]) > extra(steps[i]),
+    )
+    if extra(steps[stop]) > extra_tokens:
+        log.warning(
+            "fusing morphs gets no closer to BPE than %.1f%% more tokens", 100 * extra(steps[stop])
+        )
+    return fused(steps[stop])
+
+
+def _fusions(listed: pl.DataFrame, most: int) -> list[Fusion]:
+    """BPE over the morphs of table words."""
+    rows = listed.sort("pretoken").with_row_index("row").explode("piece")
+    units: list[Unit] = [(piece,) for piece in rows["piece"].unique().sort()]
+    learner = MergeLearner(
+        rows["piece"].rank("dense").to_numpy().astype(np.int64) - 1,
+        rows["row"].is_first_distinct().to_numpy(),
+        rows["count"].to_numpy(),
+        np.zeros(len(rows), bool),
+        len(units),
+    )
+    fusions = []
+    for left, right in learner.learn(np.zeros(most)):
+        fusions.append((units[left], units[right]))
+        units.append(units[left] + units[right])
+    return fusions
+
+
+def _shortened(bpe: PlainTokenizer, size: int) -> PlainTokenizer:
+    """A BPE without its last tokens."""
+    kept = set(tokens := bpe.tokens[: max(size, MIN_VOCAB_SIZE)])
+    merges = [m for m in bpe.specification["model"]["merges"] if kept.issuperset((*m, "".join(m)))]
+    return PlainTokenizer(bpe.kind, specification(bpe_model(tokens, merges)))
 
 
 def trimmed(

@@ -1,35 +1,27 @@
-"""MorphPiece as a `transformers` tokenizer."""
+"""The tokenizers that are not a plain `tokenizer.json`, as `transformers` tokenizers."""
 
+from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from morphgold.errors import needs_extra
-from morphgold.tokenizers.morphpiece import BPE_FILE, TABLE_FILE, MorphPiece
-from morphgold.tokenizers.plain import END_OF_TEXT, PADDING, read_manifest, save_files
+from morphgold.hub import download
+from morphgold.tokenizers.base import END_OF_TEXT, MANIFEST, PADDING, Span
+from morphgold.tokenizers.kinds import FILES_ON_THE_HUB, load_tokenizer
 
 with needs_extra("train"):
-    from transformers import PythonBackend
+    from transformers import BatchEncoding, PythonBackend
 
 
-def _unique(piece: str) -> str:
-    """`transformers` knows a token by its name, and BPE may have a `bat` or a `#` of its own."""
-    return "<|joint|>" if piece == "#" else piece if "#" in piece else f"_{piece}"
+class MorphgoldTokenizer(PythonBackend):
+    """Gives the same ids as `morphgold.load_tokenizer`."""
 
-
-class MorphPieceTokenizer(PythonBackend):
-    """Gives the same ids as `morphgold.load_tokenizer`. Among its tokens, `_bat` is a root."""
-
-    vocab_files_names = {"table_file": TABLE_FILE, "bpe_file": BPE_FILE}  # noqa: RUF012
+    vocab_files_names = {"manifest_file": MANIFEST}  # noqa: RUF012
     model_input_names = ["input_ids", "attention_mask"]  # noqa: RUF012
 
-    def __init__(self, table_file: str, bpe_file: str, **options: Any) -> None:
-        read_manifest(Path(table_file).parent)
-        self.morphpiece = MorphPiece.load(Path(table_file).parent)
-        self._names = [
-            _unique(token) if self.morphpiece.is_morph(number) else token
-            for number, token in enumerate(self.morphpiece.tokens)
-        ]
-        self._numbers = {name: number for number, name in enumerate(self._names)}
+    def __init__(self, manifest_file: str, **options: Any) -> None:
+        self.inner = load_tokenizer(Path(manifest_file).parent)
+        self._ids = {name: number for number, name in enumerate(self.inner.tokens)}
         defaults = {
             "bos_token": END_OF_TEXT,
             "eos_token": END_OF_TEXT,
@@ -39,35 +31,76 @@ class MorphPieceTokenizer(PythonBackend):
         }
         super().__init__(**(defaults | options))  # type: ignore[no-untyped-call]
 
+    @classmethod
+    def from_pretrained(cls, name: Any, *inputs: Any, **options: Any) -> Self:  # type: ignore[override]
+        """Which files a tokenizer has depends on its kind, so all of them are fetched first."""
+        if not Path(name).exists():
+            revision = options.get("revision") or "main"
+            name = download(f"{name}@{revision}", FILES_ON_THE_HUB, token=options.get("token"))
+        loaded: Self = super().from_pretrained(name, *inputs, **options)
+        return loaded
+
     @property
     def vocab_size(self) -> int:
-        return len(self._names)
+        return self.inner.vocab_size
 
     def get_vocab(self) -> dict[str, int]:
-        return self._numbers | self.added_tokens_encoder
+        return self._ids | self.added_tokens_encoder
 
     def _tokenize(self, text: str, **_options: Any) -> list[str]:
-        return [self._names[number] for number in self.morphpiece.encode(text)]
+        return [self.inner.tokens[number] for number in self.inner.encode(text)]
 
-    def _convert_token_to_id(self, token: str) -> int | None:
-        return self._numbers.get(token)
+    def _convert_token_to_id(self, token: str | int) -> int | None:
+        return token if isinstance(token, int) else self._ids.get(token)
 
     def _convert_id_to_token(self, index: int) -> str:
-        return self._names[index]
+        return self.inner.tokens[index]
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
-        text = ""
-        run: list[int] = []
-        for token in tokens:
-            if token in self._numbers:
-                run.append(self._numbers[token])
-            else:  # A token that the user added
-                text, run = text + self.morphpiece.decode(run) + token, []
-        return text + self.morphpiece.decode(run)
+        runs = groupby(tokens, self._ids.__contains__)  # The others are tokens that the user added.
+        return "".join(
+            self.inner.decode([self._ids[token] for token in run]) if ours else "".join(run)
+            for ours, run in runs
+        )
+
+    def tokenize(self, text: str, **options: Any) -> list[Any]:  # type: ignore[override]
+        """With `into`, the spans go into that list, and the tokens are their places in it."""
+        spans = options.pop("into", None)
+        if spans is None:
+            return list(super().tokenize(text, **options))
+        first, start = len(self) + len(spans), 0
+        whole = options.get("split_special_tokens", self.split_special_tokens)
+        for part in [text] if whole else self.tokens_trie.split(text):
+            is_added = not whole and part in self.added_tokens_encoder
+            own = [(0, len(part))] if is_added else self.inner.spans(part)
+            spans += [(start + i, start + j) for i, j in own]
+            start += len(part)
+        return list(range(first, len(self) + len(spans)))
+
+    def _encode_plus(self, *texts: Any, **options: Any) -> BatchEncoding:
+        """The library gives offsets only for its Rust tokenizers. To have them cut and padded just
+        as the ids are, the texts are encoded again, with each token standing for its span."""
+        wanted = options.pop("return_offsets_mapping", False)
+        encoded: BatchEncoding = super()._encode_plus(*texts, **options)
+        if not wanted:
+            return encoded
+        spans: list[Span] = []
+        again: dict[str, Any] = options | {"into": spans, "return_tensors": None}
+        places = super()._encode_plus(*texts, **again)
+
+        def looked_up(place: Any) -> Any:
+            if isinstance(place, list):
+                return list(map(looked_up, place))
+            return spans[place - len(self)] if place >= len(self) else (0, 0)
+
+        offsets, tensors = looked_up(places["input_ids"]), options.get("return_tensors")
+        is_batch = bool(offsets) and isinstance(offsets[0], list)
+        extra = {"offset_mapping": [offsets] if tensors and not is_batch else offsets}
+        encoded.update(BatchEncoding(extra, tensor_type=tensors))
+        return encoded
 
     def save_vocabulary(
         self, save_directory: str, filename_prefix: str | None = None
     ) -> tuple[str, ...]:
         folder = Path(save_directory)
-        names = save_files(folder, MorphPiece.kind, self.morphpiece.files())
-        return tuple(str(folder / name) for name in names)
+        return tuple(str(folder / name) for name in self.inner.write(folder, {}))

@@ -8,15 +8,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from morphgold import progress
-from morphgold.errors import MorphgoldError
 from morphgold.morphology.script import AKSHARA, nukta_spellings
+from morphgold.tokenizers.base import RESERVED, check_vocab_size
+from morphgold.tokenizers.boundaries import boundary_offsets
 from morphgold.tokenizers.merges import MergeLearner
-from morphgold.tokenizers.plain import RESERVED, PlainTokenizer, bpe_specification
+from morphgold.tokenizers.plain import PlainTokenizer, bpe_model, specification
 from morphgold.tokenizers.units import Merge, Units
 
 Schedule = Literal["linear", "exponential"]
 
-MIN_VOCAB_SIZE = len(RESERVED) + 32
 _MOST_PRETOKENS = 1_000_000
 _RAREST_UNIT = 1e-6  # of all occurrences
 _MOST_SPELLINGS = 8
@@ -28,14 +28,6 @@ def annealed(
 ) -> NDArray[np.float64]:
     """γ as progress goes from 0 to 1. The exponential schedule ends at a hundredth of `start`."""
     return start * (1 - progress if schedule == "linear" else 0.01**progress)
-
-
-def check_vocab_size(vocab_size: int, least: int = MIN_VOCAB_SIZE) -> None:
-    if vocab_size < least:
-        raise MorphgoldError(
-            f"a vocabulary of {vocab_size} is too small: bytes and special tokens alone take "
-            f"{len(RESERVED)}; ask for at least {least}"
-        )
 
 
 def train_sutra(
@@ -65,7 +57,8 @@ def train_sutra(
     wanted = [*common["akshara"], *map(chr, range(0x20, 0x7F)), "\n"]
     units = Units(wanted, room=(vocab_size - len(RESERVED)) // 2)
 
-    learner = _learner(found, totals["akshara"], units, _forbidden(pretokens, boundaries))
+    forbidden = boundary_offsets(pretokens, boundaries).select("row", "offset", forbidden=True)
+    learner = _learner(found, totals["akshara"], units, forbidden)
     vocabulary = dict.fromkeys((*RESERVED, *units.tokens))
     merges = list(units.merges)
     spelled = list(units.tokens)
@@ -80,7 +73,7 @@ def train_sutra(
                 spelled.append(spelled[left] + spelled[right])
                 merges += _admit((spelled[left], spelled[right]), vocabulary, vocab_size)
             advance(len(vocabulary) - first - done)
-    return PlainTokenizer("sutra", bpe_specification(list(vocabulary), merges))
+    return PlainTokenizer("sutra", specification(bpe_model(list(vocabulary), merges)))
 
 
 def _admit(merge: Merge, vocabulary: dict[str, None], vocab_size: int) -> list[Merge]:
@@ -96,22 +89,6 @@ def _admit(merge: Merge, vocabulary: dict[str, None], vocab_size: int) -> list[M
         return []
     vocabulary.update(dict.fromkeys(a + b for a, b in merges))
     return merges
-
-
-def _forbidden(pretokens: pl.DataFrame, boundaries: pl.DataFrame | None) -> pl.DataFrame:
-    """`row, offset` for each boundary in a pretoken. Look-up tries lower case second."""
-    if boundaries is None:
-        boundaries = pl.DataFrame(schema={"word": pl.String, "boundaries": pl.String})
-    word = pl.col("pretoken").str.strip_prefix(" ")
-    known = boundaries["word"].implode()
-    keyed = pretokens.select(
-        "row",
-        word=pl.when(word.is_in(known)).then(word).otherwise(word.str.to_lowercase()),
-        space=pl.col("pretoken").str.starts_with(" "),
-    )
-    offsets = keyed.join(boundaries, on="word").with_columns(pl.col("boundaries").str.split(","))
-    offset = pl.col("boundaries").cast(pl.Int64) + pl.col("space")
-    return offsets.explode("boundaries").select("row", offset=offset, forbidden=True)
 
 
 def _learner(

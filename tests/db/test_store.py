@@ -107,7 +107,7 @@ def test_a_whole_run_gives_the_same_files_on_every_database(tmp_path, database_u
             workspace.ingest_corpus(corpus, lang="hi")
             workspace.ingest_lexicon(gold, lang="hi", depth="inflection")
             workspace.correct("घरों", "घर|ों", lang="hi")
-            folder = workspace.train_tokenizer(
+            folder = workspace.tokenizers.train(
                 "sutra", lang="hi", vocab_size=400, output=workspace.path / "t"
             )
             exported = workspace.export("tsv", lang="hi", output=workspace.path / "hi.tsv")

@@ -1,6 +1,8 @@
+import polars as pl
 import pytest
 
-from tests.samples import write
+from morphgold import Workspace
+from tests.samples import standing, write
 
 LOOKUP = """\
 batting\tbat ##ing
@@ -58,3 +60,60 @@ def test_what_cannot_be_aligned_forbids_no_boundary(exported):
         "disengage\t3,5",
         "eyewitnesses\t3,6,11",
     ]
+
+
+@pytest.mark.parametrize(
+    ("format", "columns"),
+    [
+        ("tsv", ["segments", "canonical", "root"]),
+        ("sigmorphon", ["segments", "canonical"]),
+        ("morphtable", ["segments", "canonical", "roles", "root"]),
+        ("morfessor", ["segments"]),
+        ("sutra", ["segments"]),
+    ],
+)
+def test_what_is_written_is_read_back(workspace, exported, tmp_path, format, columns):
+    exported(format)
+    with Workspace.init(tmp_path / "again") as again:
+        assert again.ingest_lexicon(tmp_path / "out", lang="en")["format"].item() == format
+        before, after = (w.gold("en").sort("word") for w in (workspace, again))
+    lost = {"morphtable": {"czar"}, "morfessor": {"ate"}, "sutra": {"ate"}}.get(format, set())
+    before = before.filter(~pl.col("word").is_in(list(lost)))
+    filled = pl.col(pl.List(pl.String)).list.filter(pl.element() != "")  # Only a table has joints.
+    assert (
+        before.select("word", *columns)
+        .with_columns(filled)
+        .equals(after.select("word", *columns).with_columns(filled))
+    )
+
+
+def test_mseg_is_added_to_a_treebank_and_nothing_else_changes(workspace, exported, tmp_path, cli):
+    def token(number, form, misc="_", pos="VERB"):
+        return "\t".join([number, form, "_", pos, *"_____", misc])
+
+    lines = [
+        "# text = Batting eyewitnesses ate",
+        token("1", "Batting", "SpaceAfter=No"),
+        token("2-3", "eyewitnesses"),
+        token("2", "disengage"),
+        token("3", "batting"),
+        token("4", "ate"),
+        token("5", "disengage", "MSeg=dis-engage"),
+        token("6", ".", pos="PUNCT"),
+        "",
+        token("1", "disengage"),
+        "",
+    ]
+    source = write(tmp_path, "in.conllu", "\r\n".join([*lines, ""]).encode("utf-16"))
+    cli("export", "conllu", "--lang", "en", "--input", source, "-o", tmp_path / "out.conllu")
+    lines[1] += "|MSeg=Batt-ing"
+    lines[2], lines[9] = lines[2][:-1] + "MSeg=eye-wit-nesse-s", lines[9][:-1] + "MSeg=dis-en-gage"
+    assert (tmp_path / "out.conllu").read_text().splitlines() == lines
+    with Workspace.init(tmp_path / "again") as again:
+        again.ingest_lexicon(tmp_path / "out.conllu", lang="en")
+        assert standing(again, "eyewitnesses") == ("eye|wit|nesse|s", "imported")
+    bad = write(tmp_path, "bad.conllu", "# fine\n1 batting\n")
+    assert (
+        "bad.conllu:2: expected the 10 columns"
+        in cli("export", "conllu", "-l", "en", "--input", bad, "-o", tmp_path / "x")[2]
+    )

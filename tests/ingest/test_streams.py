@@ -58,8 +58,8 @@ DATASETS = {
 @pytest.fixture
 def morphgold(tmp_path):
     """Runs the command line in a process of its own: the clients read their address on import."""
-    with running_hub(DATASETS) as address:
-        environment = os.environ | {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path / "hf")}
+    with running_hub(DATASETS) as hub:
+        environment = os.environ | {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path / "hf")}
         yield lambda *arguments: subprocess.run(
             [sys.executable, "-m", "morphgold", "-C", tmp_path, *arguments],
             env=environment,

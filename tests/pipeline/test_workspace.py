@@ -52,7 +52,7 @@ def test_a_command_stores_all_of_its_files_or_none(workspace, tmp_path):
 
 def test_held_out_labels_reach_nothing(hindi, tmp_path):
     def products():
-        folder = hindi.train_tokenizer("sutra", lang="hi", vocab_size=400, output=tmp_path / "t")
+        folder = hindi.tokenizers.train("sutra", lang="hi", vocab_size=400, output=tmp_path / "t")
         return (
             hindi.decompose("hi").rows(),
             hindi.gold("hi").rows(),

@@ -1,3 +1,5 @@
+from functools import cache, partial
+
 import polars as pl
 import pytest
 
@@ -5,7 +7,12 @@ from morphgold import load_tokenizer
 from morphgold.ingest.counting import count_listed, count_pretokens
 from morphgold.ingest.wordlists import read_wordfreq
 from morphgold.morphology.pack import shipped_pack
+from morphgold.tokenizers import baselines
+from morphgold.tokenizers.flota import Flota
+from morphgold.tokenizers.morph import train_morph
 from morphgold.tokenizers.morphpiece_training import train_morphpiece
+from morphgold.tokenizers.morphtok import train_morphtok
+from morphgold.tokenizers.superbpe import train_superbpe
 from morphgold.tokenizers.sutra import train_sutra
 from tests.samples import ENGLISH, HINDI, table
 
@@ -19,17 +26,38 @@ def hindi_pretokens():
 
 
 @pytest.fixture(scope="session")
-def sutra_folder(hindi_pretokens, tmp_path_factory):
-    words = hindi_pretokens["pretoken"].str.strip_prefix(" ").unique()
-    verbs = words.filter(words.str.contains("..(ने|ना|ता|ते|कर)$"))
-    boundaries = pl.DataFrame({"word": verbs, "boundaries": (verbs.str.len_chars() - 2).cast(str)})
-    folder = tmp_path_factory.mktemp("sutra")
-    train_sutra(hindi_pretokens, boundaries, 5000).save(folder)
-    return folder
+def hindi_boundaries(hindi_pretokens):
+    words = hindi_pretokens["pretoken"].str.strip_prefix(" ").unique().sort()
+    split = words.filter(words.str.contains("..(ने|ना|ता|ते|कर|ों|ें)$"))
+    offsets = (split.str.len_chars() - 2).cast(str)
+    return pl.DataFrame({"word": split, "boundaries": offsets, "confidence": 1.0})
 
 
 @pytest.fixture(scope="session")
-def morphpiece_folder(tmp_path_factory):
+def folders(hindi_pretokens, hindi_boundaries, tmp_path_factory):
+    """Gives the folder of a tokenizer of any kind, which is trained when it is first asked for."""
+    few = hindi_pretokens.sort("count", "pretoken", descending=True).head(4000)
+    few = few.with_columns(pl.col("count") // 5000 + 1)
+    trainers = {
+        "sutra": lambda: train_sutra(hindi_pretokens, hindi_boundaries, 5000),
+        "morph": lambda: train_morph(few, hindi_boundaries, 1500),
+        "morphtok": lambda: train_morphtok(few, hindi_boundaries, 1500),
+        "superbpe": lambda: train_superbpe(few, [HINDI, MARKER_LIKE], 1500),
+        "morphpiece": lambda: english_morphpiece(),
+        "fused": lambda: english_morphpiece(extra_tokens=0),
+        "flota": lambda: Flota(baselines.train_bpe(few, 1500)),
+    }
+
+    @cache
+    def folder(kind):
+        train = trainers.get(kind) or partial(getattr(baselines, f"train_{kind}"), few, 1500)
+        train().save(path := tmp_path_factory.mktemp(kind))
+        return path
+
+    return folder
+
+
+def english_morphpiece(**options):
     entries = table(
         "word pieces",
         ("batting", "bat #ing"),
@@ -46,16 +74,14 @@ def morphpiece_folder(tmp_path_factory):
         ("लड़कियों", "लड़की #ियों"),
     )
     text = (ENGLISH + HINDI + MARKER_LIKE + "a yearbats bating batting\n") * 5
-    folder = tmp_path_factory.mktemp("morphpiece")
-    train_morphpiece(count_pretokens(text), entries, 450, shipped_pack("en")).save(folder)
-    return folder
+    return train_morphpiece(count_pretokens(text), entries, 450, shipped_pack("en"), **options)
 
 
 @pytest.fixture(scope="session")
-def sutra(sutra_folder):
-    return load_tokenizer(sutra_folder)
+def sutra(folders):
+    return load_tokenizer(folders("sutra"))
 
 
 @pytest.fixture(scope="session")
-def morphpiece(morphpiece_folder):
-    return load_tokenizer(morphpiece_folder)
+def morphpiece(folders):
+    return load_tokenizer(folders("morphpiece"))

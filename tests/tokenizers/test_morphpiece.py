@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from morphgold import load_tokenizer
 from morphgold.tokenizers.morphpiece_training import trimmed
+from tests.samples import ENGLISH
 
 
 @pytest.mark.parametrize(
@@ -50,3 +52,11 @@ def test_trimming_drops_rare_morphs_but_not_rare_words():
     entries = {"cats": "cat #s", "dogged": "dog #ed", "dogs": "dog #s", "emus": "emu #s"}
     counts = Counter(cats=500, dogged=400, emus=2)
     assert set(trimmed(entries, counts, room=100, min_count=5)) == {"cats", "dogged", "dogs"}
+
+
+def test_fusing_shortens_the_text_and_keeps_morphs_whole(morphpiece, folders):
+    fused = load_tokenizer(folders("fused"))
+    assert len(fused.encode(ENGLISH)) < len(morphpiece.encode(ENGLISH))
+    assert any("+" in piece for piece in fused.pieces(ENGLISH))
+    for word in (" batting", " Years", " unused"):
+        assert "+".join(fused.pieces(word)) == "+".join(morphpiece.pieces(word))

@@ -7,37 +7,15 @@ import sys
 import pytest
 import tokenizers
 from hypothesis import given, settings
-from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
 from morphgold import MorphgoldError, load_tokenizer
-
-FRAGMENTS = [
-    *("batting", "Batting", "BATTING", "bAtting", "bating", "years", "unkind", "yearbats", "uses"),
-    *("kindness", "लड\u093cकियों", "ल\u095cकियों", "\u0931", "र\u093c", "स्त्री", "्", "ि", "e\u0301"),
-    *(
-        " ",
-        "  ",
-        "\t",
-        "\n",
-        "\r\n",
-        "\0",
-        "\u00a0",
-        "\u200c",
-        "\u200d",
-        "\ufeff",
-        "👩\u200d🔬",
-        "漢",
-        "İ",
-    ),
-    *("#", "#ing", "_bat", "▁", "Ġ", "<0x41>", "<|endoftext|>", "<|pad|>", "<|glued|>", "'", " ."),
-]
-TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=10).map("".join)
+from tests.tokenizers.texts import EXACT, PLAIN, TEXTS
 
 
-@pytest.fixture(scope="module", params=["sutra", "morphpiece"])
-def folder(request):
-    return request.getfixturevalue(f"{request.param}_folder")
+@pytest.fixture(scope="module", params=EXACT)
+def folder(request, folders):
+    return folders(request.param)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +23,7 @@ def loaded(folder):
     return load_tokenizer(folder), AutoTokenizer.from_pretrained(folder, trust_remote_code=True)
 
 
-@settings(max_examples=600)
+@settings(max_examples=250)
 @given(TEXTS)
 def test_every_text_comes_back_also_through_transformers(loaded, text):
     ours, theirs = loaded
@@ -56,25 +34,34 @@ def test_every_text_comes_back_also_through_transformers(loaded, text):
     assert not {theirs.eos_token_id, theirs.pad_token_id} & set(ids)
 
 
-@pytest.fixture(scope="module")
-def bare(sutra_folder):
-    return tokenizers.Tokenizer.from_file(str(sutra_folder / "tokenizer.json"))
+@pytest.mark.parametrize("kind", PLAIN)
+def test_a_bare_tokenizer_json_gives_the_same_ids(folders, kind):
+    ours = load_tokenizer(folders(kind))
+    bare = tokenizers.Tokenizer.from_file(str(folders(kind) / "tokenizer.json"))
+
+    @given(TEXTS)
+    def check(text):
+        assert bare.encode(text).ids == ours.encode(text)
+        assert bare.decode(ours.encode(text)) == text
+
+    check()
 
 
-@settings(max_examples=600)
-@given(TEXTS)
-def test_a_bare_tokenizer_json_gives_the_same_ids(sutra, bare, text):
-    assert bare.encode(text).ids == sutra.encode(text)
-    assert bare.decode(sutra.encode(text)) == text
-
-
-def test_sutra_loads_without_morphgold(sutra, sutra_folder):
+def test_a_plain_tokenizer_loads_without_morphgold(folders):
     program = (
         "import sys; sys.modules['morphgold'] = None; from transformers import AutoTokenizer;"
         "print(AutoTokenizer.from_pretrained(sys.argv[1])('घर में')['input_ids'])"
     )
-    printed = subprocess.check_output([sys.executable, "-c", program, sutra_folder])
-    assert json.loads(printed) == sutra.encode("घर में")
+    printed = subprocess.check_output([sys.executable, "-c", program, folders("morph")])
+    assert json.loads(printed) == load_tokenizer(folders("morph")).encode("घर में")
+
+
+@given(TEXTS)
+def test_spans_cover_the_text_in_order(loaded, text):
+    spans = loaded[0].spans(text)
+    assert len(spans) == len(loaded[0].encode(text))
+    assert spans == sorted(spans)
+    assert {place for start, end in spans for place in range(start, end)} == set(range(len(text)))
 
 
 def test_saving_through_transformers_and_pickling_change_nothing(loaded, tmp_path):

@@ -8,7 +8,7 @@ from morphgold import MorphgoldError
 from morphgold.ingest.counting import count_pretokens
 from morphgold.ingest.wordlists import read_wordfreq
 from morphgold.morphology.script import akshara_edges, aksharas, nfc, respell_nukta
-from morphgold.tokenizers.plain import RESERVED, PlainTokenizer, bpe_specification
+from morphgold.tokenizers.plain import RESERVED, PlainTokenizer, bpe_model, specification
 from morphgold.tokenizers.sutra import train_sutra
 from morphgold.tokenizers.units import Units
 from tests.samples import HINDI, table
@@ -29,7 +29,9 @@ def test_tokens_end_between_aksharas(sutra):
 def test_the_first_merges_build_exactly_the_aksharas(words):
     words = [nfc(word) for word in words]
     units = Units((akshara for word in words for akshara in aksharas(word)), room=10_000)
-    tokenizer = PlainTokenizer("sutra", bpe_specification([*RESERVED, *units.tokens], units.merges))
+    tokenizer = PlainTokenizer(
+        "sutra", specification(bpe_model([*RESERVED, *units.tokens], units.merges))
+    )
     for word in words:
         assert tokenizer.pieces(word) == aksharas(word)
 

@@ -83,7 +83,7 @@ def test_two_reviewers_and_an_adjudicator(hindi, sdk, label_studio, tmp_path):
         ben.sees("पढ़ते")
 
         sent = hindi.review.push("hi", limit=0)
-        assert sent.select("word", "queue").rows() == [("लड़के", "adjudication"), ("चलकर", "chosen")]
+        assert samples.by_word(sent, "queue") == {"लड़के": "adjudication", "चलकर": "chosen"}
         assert standing(hindi, "लड़के", "hi")[1] == "predicted"
         ana.open("for ana@example.com")
         ana.sees("चलकर")

@@ -1,0 +1,55 @@
+"""Plots of scores, as files or as SVG for the report."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from morphgold.errors import InputError
+from morphgold.files import atomic_file
+
+# Names stay text, and the same scores give the same bytes.
+_STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "morphgold", "text.parse_math": False}
+_FORMATS = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_MARKERS = "osD^vP*X<>"
+
+
+def check_name(path: Path) -> None:
+    if path.suffix.lower()[1:] not in _FORMATS:
+        raise InputError(path, None, "a plot's name ends in .png, .svg or .pdf")
+
+
+def f1_against_fertility(scores: pl.DataFrame) -> Figure:
+    """A panel for each language, from `lang, subject, metric, value, low, high`."""
+    f1, fertility = (scores.filter(metric=metric) for metric in ("boundary_f1", "fertility"))
+    points = f1.join(fertility, on=["lang", "subject"], suffix="_x", maintain_order="left")
+    panels = points.partition_by("lang", as_dict=True)
+    with rc_context(_STYLE):
+        figure = Figure((5.5 * max(1, len(panels)), 3.6), layout="constrained")
+        for n, ((lang,), own) in enumerate(panels.items(), 1):
+            axes = figure.add_subplot(1, len(panels), n)
+            for k, p in enumerate(own.iter_rows(named=True)):
+                across = [[max(0, p["value_x"] - p["low_x"])], [max(0, p["high_x"] - p["value_x"])]]
+                up = [[max(0, p["value"] - p["low"])], [max(0, p["high"] - p["value"])]]
+                marker = _MARKERS[(k + k // len(_MARKERS)) % len(_MARKERS)]
+                axes.errorbar(p["value_x"], p["value"], up, across, marker, label=p["subject"])
+            axes.set(title=lang, xlabel="fertility (tokens a word)", ylabel="boundary F1")
+            axes.legend(fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
+            axes.grid(alpha=0.3)
+    return figure
+
+
+def save(figure: Figure, path: Path) -> None:
+    kind = path.suffix.lower()[1:]
+    with rc_context(_STYLE), atomic_file(path) as draft:
+        figure.savefig(draft, format=kind, metadata=_FORMATS[kind])
+
+
+def to_svg(figure: Figure) -> str:
+    text = io.StringIO()
+    with rc_context(_STYLE):
+        figure.savefig(text, format="svg", metadata=_FORMATS["svg"])
+    return text.getvalue()

@@ -1,0 +1,102 @@
+"""Semantic recoverability: how much of a word's vector can be had from those of its tokens."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from morphgold.errors import MorphgoldError, needs_extra
+from morphgold.evaluate.statistics import Score, ratio_score
+from morphgold.morphology.script import WORD, nfc
+from morphgold.tokenizers.base import Tokenizer
+
+with needs_extra("train"):
+    import torch
+    from gensim.models import Word2Vec
+
+Vectors = NDArray[np.float32]
+
+_SIZE = 100
+_EPOCHS = 3
+_LEAST_COUNT = 10
+_MOST_WORDS = 30_000
+_FEWEST_WORDS = 200
+_LONGEST_SENTENCE = 1000
+_HELD_OUT = 5  # one word in so many
+
+_word = regex.compile(WORD)
+
+
+def _vectors(sentences: Sequence[Sequence[Any]], min_count: int) -> Any:
+    """One worker, since several would give other vectors each time."""
+    return Word2Vec(
+        sentences, vector_size=_SIZE, min_count=min_count, epochs=_EPOCHS, workers=1, seed=0
+    ).wv
+
+
+class Recoverability:
+    def __init__(self, text: Iterable[str]) -> None:
+        lines = (_word.findall(line) for block in text for line in nfc(block).split("\n"))
+        size = _LONGEST_SENTENCE
+        self._sentences = [line[i : i + size] for line in lines for i in range(0, len(line), size)]
+        try:
+            vectors = _vectors(self._sentences, _LEAST_COUNT)
+        except RuntimeError:  # No word is common enough.
+            vectors = ()
+        if len(vectors) < _FEWEST_WORDS:
+            raise MorphgoldError("the corpora have too little running text for word vectors")
+        order = np.random.default_rng(0).permutation(min(len(vectors), _MOST_WORDS))
+        self._words = [vectors.index_to_key[n] for n in order]
+        self._targets: Vectors = vectors.get_normed_vectors()[order]
+
+    def scores(self, tokenizer: Tokenizer) -> Iterator[Score]:
+        """R² on held-out words, of a linear probe and of an MLP, from mean-pooled token vectors."""
+        distinct = sorted({word for line in self._sentences for word in line})
+        encoded = tokenizer.encode_batch([f" {word}" for word in distinct])
+        tokens = {
+            word: list(map(str, ids)) or ["none"]
+            for word, ids in zip(distinct, encoded, strict=True)
+        }
+        vectors = _vectors(
+            [[t for word in line for t in tokens[word]] for line in self._sentences], 1
+        )
+        pooled = np.array([vectors.get_mean_vector(tokens[word]) for word in self._words])
+        held = len(pooled) // _HELD_OUT
+        pooled = (pooled - pooled[held:].mean(0)) / (pooled[held:].std(0) + 1e-6)
+        targets = self._targets - self._targets[held:].mean(0)
+        targets /= targets[held:].std()
+        spread = ((targets[:held] - targets[:held].mean(0)) ** 2).sum(1)
+        for metric, probe in (("linear_r2", _linear), ("mlp_r2", _mlp)):
+            missed = (
+                (probe(pooled[held:], targets[held:], pooled[:held]) - targets[:held]) ** 2
+            ).sum(1)
+            yield ratio_score(metric, list(zip(spread - missed, spread, strict=True)))
+
+
+def _linear(inputs: Vectors, targets: Vectors, asked: Vectors) -> Vectors:
+    weights = np.linalg.solve(inputs.T @ inputs + np.eye(_SIZE), inputs.T @ targets)
+    return np.asarray(asked @ weights, np.float32)
+
+
+def _mlp(inputs: Vectors, targets: Vectors, asked: Vectors) -> Vectors:
+    x, y, steps = torch.from_numpy(inputs), torch.from_numpy(targets), 1500
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        layers = (
+            torch.nn.Linear(_SIZE, 256),
+            torch.nn.GELU(),
+            torch.nn.Dropout(0.1),
+            torch.nn.Linear(256, _SIZE),
+        )
+        network = torch.nn.Sequential(*layers)
+        optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 5e-3, total_steps=steps)
+        for _ in range(steps):
+            batch = torch.randint(len(x), (256,))
+            optimizer.zero_grad()
+            torch.nn.functional.mse_loss(network(x[batch]), y[batch]).backward()
+            optimizer.step()
+            schedule.step()
+    return np.asarray(network.eval()(torch.from_numpy(asked)).detach(), np.float32)

@@ -1,0 +1,1 @@
+"""Releases: the gold, frozen as a dataset."""

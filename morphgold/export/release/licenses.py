@@ -1,0 +1,71 @@
+"""The licence that a release's sources allow it. This flags doubts; it is not legal advice."""
+
+import re
+from collections.abc import Iterable
+
+from morphgold.export.release.manifest import Credit
+
+_FREE = ("cc0-1.0", "pddl", "unlicense")
+_ATTRIBUTION = (
+    "mit",
+    "apache-2.0",
+    "bsd-2-clause",
+    "bsd-3-clause",
+    "odc-by",
+    "cdla-permissive-2.0",
+)
+_COPYLEFT = ("odbl", "gpl-2.0", "gpl-3.0", "lgpl-3.0", "gfdl")
+_CREATIVE_COMMONS = re.compile(r"cc-by(-nc)?(-sa|-nd)?-([1-4]\.[05])")
+
+
+def normalised(license: str) -> str:
+    """The Hub's spelling of a licence that it knows: `CC BY-SA 4.0` is `cc-by-sa-4.0`."""
+    name = re.sub(r"[\s_]+", "-", license.strip().lower())
+    return {"cc0": "cc0-1.0", "public-domain": "cc0-1.0", "odbl-1.0": "odbl"}.get(name, name)
+
+
+def is_known(name: str) -> bool:
+    return name in (*_FREE, *_ATTRIBUTION, *_COPYLEFT) or bool(_CREATIVE_COMMONS.fullmatch(name))
+
+
+def _allows(source: str, release: str) -> bool:
+    """Whether what is made from a source may be given the release's licence."""
+    own, other = _CREATIVE_COMMONS.fullmatch(source), _CREATIVE_COMMONS.fullmatch(release)
+    if source in _FREE:
+        return True
+    if source in _COPYLEFT:
+        return source == release
+    if own is None or own.group(1, 2) == (None, None):
+        return release not in _FREE
+    if own[2] == "-nd" or other is None:
+        return False
+    if own[2] == "-sa":
+        return other.group(1, 2) == own.group(1, 2) and other[3] >= own[3]
+    return bool(other[1])
+
+
+def choose_license(sources: Iterable[Credit], asked: str | None) -> tuple[str | None, list[str]]:
+    """The licence asked for, or the freest that all sources allow; and what is in doubt."""
+    names = {source: normalised(source.license or "") for source in sources}
+    known = {source: name for source, name in names.items() if is_known(name)}
+    warnings = [
+        f"{source.name} has the unknown licence {source.license!r}"
+        if name
+        else f"{source.name} states no licence"
+        for source, name in names.items()
+        if source not in known
+    ]
+    usual = ("cc-by-4.0", "cc-by-sa-4.0", "cc-by-nc-4.0", "cc-by-nc-sa-4.0", *_COPYLEFT)
+    fitting = (own for own in usual if all(_allows(name, own) for name in known.values()))
+    chosen = normalised(asked) if asked else next(fitting, None)
+    if chosen is None:
+        strict = (
+            f"{s.name} ({s.license})" for s, name in known.items() if not _allows(name, usual[0])
+        )
+        warnings.append(f"no licence is allowed by all of {', '.join(strict)}")
+    else:
+        against = (source for source, name in known.items() if not _allows(name, chosen))
+        warnings += [
+            f"{s.name} is under {s.license}, which conflicts with {chosen}" for s in against
+        ]
+    return chosen if asked or not warnings else None, sorted(set(warnings))

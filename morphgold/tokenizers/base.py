@@ -1,0 +1,140 @@
+"""What every tokenizer offers, and the folder that it is saved in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from morphgold.errors import InputError, MorphgoldError, check_version
+from morphgold.files import atomic_folder, digest, read_json, write_json
+
+FORMAT = 1
+MANIFEST = "morphgold.json"
+
+END_OF_TEXT = "<|endoftext|>"
+PADDING = "<|pad|>"
+UNKNOWN = "<|unk|>"
+SPECIAL_TOKENS = (END_OF_TEXT, PADDING)
+BYTES = tuple(f"<0x{byte:02X}>" for byte in range(256))
+RESERVED = (*SPECIAL_TOKENS, *BYTES)
+MIN_VOCAB_SIZE = len(RESERVED) + 32
+
+Span = tuple[int, int]
+
+# `AutoTokenizer` finds a class only through a module in the tokenizer's own folder.
+LOADER_FILE = "tokenization_morphgold.py"
+LOADER = '''"""Lets AutoTokenizer find this tokenizer, which the morphgold package implements."""
+
+from morphgold.tokenizers.pretrained import MorphgoldTokenizer  # noqa: F401
+'''
+
+
+class Tokenizer(ABC):
+    """Text to ids and back. No text encodes to a special token."""
+
+    kind: str
+    tokens: list[str]
+    """A different name for each id."""
+    is_plain = False
+    """Whether it is a `tokenizer.json`, which needs no morphgold."""
+    keeps_to_pretokens = True
+    """Whether a text's ids are those of its words, numbers and punctuation, one after another."""
+
+    @property
+    def vocab_size(self) -> int:
+        return len(self.tokens)
+
+    @abstractmethod
+    def encode_batch(self, texts: Sequence[str]) -> list[list[int]]: ...
+
+    def encode(self, text: str) -> list[int]:
+        return self.encode_batch([text])[0]
+
+    @abstractmethod
+    def decode(self, ids: Sequence[int]) -> str: ...
+
+    def pieces(self, text: str) -> list[str]:
+        return [self.tokens[number] for number in self.encode(text)]
+
+    @abstractmethod
+    def spans(self, text: str) -> list[Span]:
+        """Where each token lies, in code points. The bytes of one character share its span."""
+
+    @abstractmethod
+    def renumbered(self, tokens: Sequence[str]) -> Self:
+        """The same tokenizer with its tokens in another order. A new name is a token never used."""
+
+    @abstractmethod
+    def files(self) -> dict[str, Any]:
+        """Its own files by name, as JSON values."""
+
+    @property
+    def end_of_text(self) -> int | None:
+        names = (END_OF_TEXT, "</s>", "<eos>", "<|end_of_text|>", "[SEP]")
+        return next((self.tokens.index(name) for name in names if name in self.tokens), None)
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.files())[:16]
+
+    def save(self, folder: Path, extra: Mapping[str, object] | None = None) -> list[str]:
+        """Write its files, and those that `transformers` needs. Returns their names."""
+        if (before := read_manifest(folder)) not in (None, self.kind):
+            raise InputError(folder, None, f"holds a {before} tokenizer; name another folder")
+        config: dict[str, object] = {
+            "tokenizer_class": "PreTrainedTokenizerFast" if self.is_plain else "MorphgoldTokenizer",
+            "bos_token": END_OF_TEXT,
+            "eos_token": END_OF_TEXT,
+            "pad_token": PADDING,
+            "split_special_tokens": True,
+            "clean_up_tokenization_spaces": False,
+            "model_input_names": ["input_ids", "attention_mask"],
+        }
+        if not self.is_plain:
+            loader = f"{Path(LOADER_FILE).stem}.MorphgoldTokenizer"
+            config["auto_map"] = {"AutoTokenizer": [loader, None]}
+        return self.write(folder, {"tokenizer_config.json": config, **(extra or {})})
+
+    def write(self, folder: Path, extra: Mapping[str, object]) -> list[str]:
+        files = {**self.files(), **extra, MANIFEST: {"format": FORMAT, "kind": self.kind}}
+        with atomic_folder(folder) as draft:
+            for name, content in files.items():
+                write_json(draft / name, content)
+            if not self.is_plain:
+                (draft / LOADER_FILE).write_bytes(LOADER.encode())
+            return sorted(path.name for path in draft.iterdir())
+
+
+def read_manifest(folder: Path) -> str | None:
+    """The kind of tokenizer in a folder, if it says. A format from the future is refused."""
+    if not (folder / MANIFEST).exists():
+        return None
+    manifest = read_json(folder / MANIFEST)
+    check_version(folder / MANIFEST, isinstance(manifest, dict) and manifest.get("format"), FORMAT)
+    return str(manifest.get("kind"))
+
+
+def check_vocab_size(vocab_size: int, least: int = MIN_VOCAB_SIZE) -> None:
+    if vocab_size < least:
+        raise MorphgoldError(
+            f"a vocabulary of {vocab_size} is too small: bytes and special tokens alone take "
+            f"{len(RESERVED)}; ask for at least {least}"
+        )
+
+
+def check_ids(ids: Sequence[int], vocab_size: int) -> list[int]:
+    numbers = [int(number) for number in ids]
+    if numbers and not 0 <= min(numbers) <= max(numbers) < vocab_size:
+        raise MorphgoldError(f"token ids must lie between 0 and {vocab_size - 1}")
+    return numbers
+
+
+def check_text(text: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        cause = (
+            f"the text has half of a surrogate pair at offset {error.start}, which is not Unicode"
+        )
+        raise MorphgoldError(cause) from error
+    return text
