@@ -63,10 +63,8 @@ def english(workspace: Workspace, data: Path, size: int) -> None:
         )
         for text, lines in texts.items():
             count = sum(map(len, tokenizer.encode_batch(lines)))
-            print(
-                f"{name}, {size:,} tokens, {text}: {count / usual.setdefault(text, count) - 1:+.1%}",
-                flush=True,
-            )
+            extra = count / usual.setdefault(text, count) - 1
+            print(f"{name}, {size:,} tokens, {text}: {extra:+.1%}", flush=True)
 
 
 def main() -> None:

@@ -80,7 +80,8 @@ def cli(capsys, tmp_path):
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     """An empty stand-in for the Hub, which this process and its children use."""
-    from huggingface_hub import constants
+    import datasets
+    from huggingface_hub import HfFileSystem, constants
 
     with running_hub() as server:
         cache = str(tmp_path / "huggingface")
@@ -102,4 +103,7 @@ def hub(monkeypatch, tmp_path):
         )
         monkeypatch.setattr(constants, "HF_HUB_CACHE", cache)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+        monkeypatch.setattr(datasets.config, "HF_ENDPOINT", server.url)
+        monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", cache)
+        HfFileSystem.clear_instance_cache()
         yield server

@@ -9,6 +9,7 @@ from morphgold.cli import (  # noqa: F401
     building,
     evaluate,
     ingest,
+    models,
     release,
     review,
     tokenizer,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from morphgold.cli.app import Json, Lang, app, group, opened
-from morphgold.cli.printing import print_json
+from morphgold.cli.printing import print_frame, print_json
 from morphgold.morphology.analysis import Depth
 
 if TYPE_CHECKING:
@@ -142,6 +142,29 @@ def morphynet(
     """Import MorphyNet's derivational and inflectional files together, composed down to roots."""
     options = (held_out, name, license, credit, redistribute, priority, screen, as_json)
     lexicon(context, files, lang, "morphynet", None, *options)
+
+
+@ingest.command()
+def parallel(
+    context: typer.Context,
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="SOURCE...", help="Aligned files in pairs, bhasaanuvaad or hf:ID."),
+    ],
+    lang: Annotated[
+        list[str], typer.Option("--lang", "-l", help="Those of a pair of files: hi,mr.")
+    ],
+    name: Name = None,
+    license: License = None,
+    credit: Credit = None,
+    redistribute: Redistribute = True,
+    as_json: Json = False,
+) -> None:
+    """Register sentence pairs for translation."""
+    found = opened(context).ingest_parallel(
+        sources, lang=lang, name=name, license=license, credit=credit, redistribute=redistribute
+    )
+    print_frame(found, as_json)
 
 
 @ingest.command()

@@ -13,11 +13,11 @@ from morphgold.db.tables import runs, sources
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    """A corpus or a lexicon of one language."""
+    """A corpus or a lexicon of one language, or a parallel corpus of two, as in `hi,mr`."""
 
     lang: str
     name: str
-    kind: Literal["corpus", "lexicon"]
+    kind: Literal["corpus", "lexicon", "parallel"]
     locator: list[str]
     digest: str
     """The hash of what was read."""
@@ -98,4 +98,4 @@ class Runs:
 
     def languages(self) -> list[str]:
         found = self._db.rows(sa.select(runs.c.lang).where(runs.c.kind != "evaluation").distinct())
-        return sorted(row["lang"] for row in found if row["lang"])
+        return sorted(row["lang"] for row in found if row["lang"] and "," not in row["lang"])

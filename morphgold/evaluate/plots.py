@@ -42,6 +42,28 @@ def f1_against_fertility(scores: pl.DataFrame) -> Figure:
     return figure
 
 
+def learning_curves(curves: pl.DataFrame) -> Figure:
+    """From `subject, seed, step, bits_per_byte`. An untrained model would flatten the rest."""
+    with rc_context(_STYLE):
+        figure = Figure((5.5, 3.6), layout="constrained")
+        axes = figure.add_subplot()
+        for n, ((name,), own) in enumerate(
+            curves.filter(pl.col("step") > 0).group_by("subject", maintain_order=True)
+        ):
+            for k, run in enumerate(own.partition_by("seed")):
+                axes.plot(
+                    run["step"],
+                    run["bits_per_byte"],
+                    ".-",
+                    color=f"C{n}",
+                    label=None if k else name,
+                )
+        axes.set(xlabel="updates", ylabel="bits per byte, held out")
+        axes.legend(fontsize=8, frameon=False)
+        axes.grid(alpha=0.3)
+    return figure
+
+
 def save(figure: Figure, path: Path) -> None:
     kind = path.suffix.lower()[1:]
     with rc_context(_STYLE), atomic_file(path) as draft:

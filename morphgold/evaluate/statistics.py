@@ -42,6 +42,14 @@ def ratio_interval(numerators: ArrayLike, denominators: ArrayLike) -> tuple[floa
     return float(pairs[:, 0].sum() / pairs[:, 1].sum()), float(low), float(high)
 
 
+def paired_p_value(first: ArrayLike, second: ArrayLike) -> float:
+    """Two-sided, by approximate randomisation: each item's two values are swapped by chance."""
+    differences = np.subtract(first, second, dtype=float)
+    rng = np.random.default_rng(0)
+    chance = [abs(differences @ rng.choice((-1, 1), len(differences))) for _ in range(RESAMPLES)]
+    return float((1 + np.sum(np.array(chance) >= abs(differences.sum()) - 1e-9)) / (1 + RESAMPLES))
+
+
 def calibration_error(confidences: ArrayLike, right: ArrayLike) -> float:
     """The expected gap between confidence and accuracy, over bins of equal width."""
     stated = np.asarray(confidences, float)

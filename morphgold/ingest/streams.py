@@ -1,8 +1,9 @@
 """Corpora that are streamed through `datasets`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from morphgold.errors import MorphgoldError
 from morphgold.ingest.documents import Documents, in_blocks, text_column
@@ -56,33 +57,59 @@ def pinned(stream: Stream) -> Stream:
     return replace(stream, revision=info.sha)
 
 
-def read_stream(stream: Stream, column: str | None = None) -> Iterator[Documents]:
+def _batches(
+    stream: Stream, choose: Callable[[list[str]], list[str]]
+) -> Iterator[dict[str, list[Any]]]:
+    """`choose` picks among the columns. Where their names are known, the others are not fetched."""
     import datasets
 
     # The text is read from its own files, so there is nothing to ask the dataset viewer's server.
     datasets.config.USE_PARQUET_EXPORT = False
-
-    def documents() -> Iterator[str | None]:
-        dataset = datasets.load_dataset(
-            stream.dataset,
-            stream.config,
-            split=stream.split,
-            revision=stream.revision,
-            streaming=True,
-        )
-        chosen = None
-        for batch in dataset.iter(256):
-            chosen = chosen or text_column(stream.dataset, None, list(batch), column)
-            if not all(isinstance(document, str | None) for document in batch[chosen]):
-                raise MorphgoldError(f"{stream.dataset}: the column {chosen!r} is not text")
-            yield from batch[chosen]
-
     try:
-        yield from in_blocks(documents())
+        options = {"split": stream.split, "revision": stream.revision, "streaming": True}
+        dataset = datasets.load_dataset(stream.dataset, stream.config, **options)
+        if dataset.column_names:
+            chosen = choose(dataset.column_names)
+            builder = datasets.load_dataset_builder(
+                stream.dataset, stream.config, revision=stream.revision
+            )
+            if hasattr(builder.config, "columns") and chosen != dataset.column_names:
+                features = datasets.Features({name: dataset.features[name] for name in chosen})
+                dataset = datasets.load_dataset(
+                    stream.dataset, stream.config, columns=chosen, features=features, **options
+                )
+            dataset = dataset.select_columns(chosen)
+        for batch in dataset.iter(256):
+            yield {name: batch[name] for name in choose(list(batch))}
     except MorphgoldError:
         raise
     except Exception as error:  # `datasets` has no base class for its own and its clients' errors.
         raise _failure(stream, error) from error
+
+
+def read_stream(stream: Stream, column: str | None = None) -> Iterator[Documents]:
+    def documents() -> Iterator[str | None]:
+        for batch in _batches(
+            stream, lambda names: [text_column(stream.dataset, None, names, column)]
+        ):
+            ((chosen, texts),) = batch.items()
+            if not all(isinstance(document, str | None) for document in texts):
+                raise MorphgoldError(f"{stream.dataset}: the column {chosen!r} is not text")
+            yield from texts
+
+    return in_blocks(documents())
+
+
+def read_records(stream: Stream, columns: Sequence[str]) -> Iterator[dict[str, Any]]:
+    def present(names: list[str]) -> list[str]:
+        if missing := [column for column in columns if column not in names]:
+            raise MorphgoldError(
+                f"{stream.dataset} has no column {missing[0]!r}, only {', '.join(names)}"
+            )
+        return list(columns)
+
+    for batch in _batches(stream, present):
+        yield from (dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True))
 
 
 def _failure(stream: Stream, error: Exception) -> MorphgoldError:

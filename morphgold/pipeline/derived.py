@@ -9,7 +9,7 @@ from morphgold.db.artifacts import Artifact
 from morphgold.files import digest, file_digest
 from morphgold.pipeline.project import AnyPath, Project
 
-KINDS = ("scores", "model")
+KINDS = ("scores", "model", "comparison")
 
 _MOST_HASHED = 1 << 28
 
@@ -59,4 +59,10 @@ def save_scores(
     with store.writing():
         store.scores.add(store.runs.add(lang, "evaluation"), scores)
         for subject, files in read.items():
-            record(project, "scores", f"scores of {subject} in {lang}", lang, files)
+            record(
+                project,
+                "scores",
+                f"scores of {subject} {lang and 'in ' + lang}".strip(),
+                lang,
+                files,
+            )

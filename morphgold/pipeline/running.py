@@ -35,7 +35,9 @@ def _targets(project: Project) -> list[Target[Any]]:
     """
     settings = project.settings
     planned = {entry.lang for entry in (*settings.corpora, *settings.lexicons)}
-    languages = planned | {source.lang for source in project.store.sources.of()}
+    languages = planned | {
+        source.lang for source in project.store.sources.of() if source.kind != "parallel"
+    }
     targets: list[Target[Any]] = [
         *(ModelTarget.of(project, lang) for lang in languages if settings.language(lang).decompose),
         *(ExportTarget(project, entry) for entry in settings.exports),

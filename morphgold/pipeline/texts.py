@@ -59,3 +59,15 @@ def read_sentences(files: Iterable[AnyPath]) -> list[str]:
     if files and not found:
         raise InputError(files[0], None, "has no text")
     return found
+
+
+def read_whole(path: Path) -> list[str]:
+    """A file's documents, each in one piece."""
+    documents, start = [], ""
+    for part in file_documents([path]):
+        if part.closed:
+            documents += [start + text for text in part.texts]
+        start = "" if part.closed else start + part.texts[0]
+    if not any(map(str.strip, documents)):
+        raise InputError(path, None, "has no text")
+    return documents

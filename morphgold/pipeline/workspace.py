@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from types import TracebackType
@@ -19,7 +19,8 @@ from morphgold.ingest.storing import current_user
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
 from morphgold.morphology.pack import Pack
-from morphgold.pipeline import correcting, ingesting, lookup, running, scoring, verifying
+from morphgold.pipeline import correcting, ingesting, lookup, parallel, running, scoring, verifying
+from morphgold.pipeline.models import Models
 from morphgold.pipeline.project import STORE_NAME, AnyPath, Paths, Project, listed
 from morphgold.pipeline.releases import Releases
 from morphgold.pipeline.review import Review
@@ -60,6 +61,7 @@ class Workspace:
         self.review = Review(self._project)
         self.tokenizers = Tokenizers(self._project)
         self.releases = Releases(self._project)
+        self.models = Models(self._project)
 
     @classmethod
     def init(
@@ -166,6 +168,21 @@ class Workspace:
     def ingest_morphynet(self, files: Paths, *, lang: str, **options: Any) -> pl.DataFrame:
         """Import derivational and inflectional files together. Options are `ingest_lexicon`'s."""
         return self.ingest_lexicon(files, lang=lang, format="morphynet", **options)
+
+    def ingest_parallel(
+        self,
+        sources: Paths,
+        *,
+        lang: str | Sequence[str],
+        name: str | None = None,
+        license: str | None = None,
+        credit: str | None = None,
+        redistribute: bool = True,
+    ) -> pl.DataFrame:
+        """Register sentence pairs: files two at a time, `bhasaanuvaad`, or `hf:ID`."""
+        about = {"name": name, "license": license, "credit": credit}
+        langs = parallel.direction(lang)
+        return parallel.register(self._project, sources, langs, **about, redistribute=redistribute)
 
     def remove_source(self, name: str, *, lang: str) -> None:
         """Drop a corpus's counts, or retract a lexicon's analyses."""

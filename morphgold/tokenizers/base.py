@@ -81,11 +81,12 @@ class Tokenizer(ABC):
         """Write its files, and those that `transformers` needs. Returns their names."""
         if (before := read_manifest(folder)) not in (None, self.kind):
             raise InputError(folder, None, f"holds a {before} tokenizer; name another folder")
+        end = None if self.end_of_text is None else self.tokens[self.end_of_text]
         config: dict[str, object] = {
             "tokenizer_class": "PreTrainedTokenizerFast" if self.is_plain else "MorphgoldTokenizer",
-            "bos_token": END_OF_TEXT,
-            "eos_token": END_OF_TEXT,
-            "pad_token": PADDING,
+            "bos_token": end,
+            "eos_token": end,
+            "pad_token": PADDING if PADDING in self.tokens else end,
             "split_special_tokens": True,
             "clean_up_tokenization_spaces": False,
             "model_input_names": ["input_ids", "attention_mask"],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Self
 
 import regex
@@ -18,6 +19,12 @@ _special = regex.compile(r"<.+>|\[[A-Za-z]\w+\]")
 _LONGEST_WORD = 200
 
 _Piece = tuple[int, int, int]
+
+
+def unwrapped(name: str | Path) -> tuple[str | Path, int | None]:
+    """What `flota:NAME` or `flota4:NAME` names, and its k."""
+    wrapped = isinstance(name, str) and regex.fullmatch(r"flota([1-9]\d?)?:(.+)", name)
+    return (wrapped[2], int(wrapped[1] or 3)) if wrapped else (name, None)
 
 
 class Flota(Tokenizer):

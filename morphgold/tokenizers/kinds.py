@@ -1,7 +1,6 @@
 """Loading a tokenizer of any kind: ours from its folder, and others' from there or from the Hub."""
 
 import json
-import re
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -39,8 +38,9 @@ def load_tokenizer(folder: str | PathLike[str]) -> Tokenizer:
     """
     path = Path(folder).expanduser()
     if isinstance(folder, str) and not path.exists():
-        if wrapped := re.fullmatch(r"flota([1-9]\d?)?:(.+)", folder):
-            return flota.Flota(load_tokenizer(wrapped[2]), int(wrapped[1] or 3))
+        inner, k = flota.unwrapped(folder)
+        if k:
+            return flota.Flota(load_tokenizer(inner), k)
         if is_hub_id(folder):
             path = download(folder, FILES_ON_THE_HUB)
     kind = read_manifest(path)

@@ -58,6 +58,7 @@ def write_report(project: Project, path: Path) -> None:
         tiers=[tier.value for tier in Tier],
         languages=languages,
         comparisons=comparisons,
+        contests=sections.contests(project),
         status=running.status(project),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -85,6 +85,7 @@ def comparisons(project: Project) -> list[dict[str, Any]]:
                 "title": f"{_TITLES.get(task, task)}: {lang}" if lang else _TITLES.get(task, task),
                 "subjects": rows["subject"].unique(maintain_order=True).to_list(),
                 "metrics": rows["metric"].unique(maintain_order=True).to_list(),
+                "tall": task == "lm",  # Few models, and many metrics
                 "cells": {
                     (row["subject"], row["metric"]): row for row in rows.iter_rows(named=True)
                 },
@@ -92,3 +93,17 @@ def comparisons(project: Project) -> list[dict[str, Any]]:
             }
         )
     return found
+
+
+def contests(project: Project) -> list[dict[str, Any]]:
+    """What each `evaluate compare` found."""
+    return [
+        {
+            "title": f"Models compared: {name}",
+            "budget": record.settings["budget"],
+            "table": pl.DataFrame(record.settings["table"]),
+            "plot": plots.to_svg(plots.learning_curves(pl.DataFrame(record.settings["curves"]))),
+        }
+        for name, record in project.store.artifacts.all().items()
+        if record.kind == "comparison"
+    ]

@@ -6,7 +6,6 @@ import os
 import secrets
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from morphgold import environments
 from morphgold.errors import InputError, MorphgoldError, check_version
 from morphgold.files import atomic_file, read_json
 
@@ -74,24 +74,8 @@ def _write_account(folder: Path, account: Account) -> None:
 
 
 def install() -> Path:
-    """The server's program. Its dependencies clash with ours, so it has its own environment."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    home = cache / "morphgold" / f"label-studio-{VERSION}"
-    programs = home / ("Scripts" if os.name == "nt" else "bin")
-    home.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{home}.lock"):
-        if not (home / ".installed").exists():
-            log.info("Installing Label Studio %s into %s (800 MB, a few minutes)", VERSION, home)
-            for command in (
-                [sys.executable, "-m", "venv", "--clear", str(home)],
-                [str(programs / "python"), "-m", "pip", "install", f"label-studio=={VERSION}"],
-            ):
-                done = subprocess.run(command, capture_output=True, text=True, check=False)
-                if done.returncode:
-                    cause = (done.stderr or done.stdout).strip().rpartition("\n")[2]
-                    raise MorphgoldError(f"Label Studio could not be installed: {cause}")
-            (home / ".installed").touch()
-    return programs / "label-studio"
+    """The server's program."""
+    return environments.installed(f"label-studio=={VERSION}", "800 MB") / "label-studio"
 
 
 def _free(port: int) -> int | None:

@@ -1,0 +1,164 @@
+"""`morphgold train`, and the evaluations of what it makes."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from morphgold.cli.app import Json, app, group, opened
+from morphgold.cli.evaluate import evaluate
+from morphgold.cli.printing import print_frame, print_json, print_rows
+from morphgold.errors import MorphgoldError
+
+train = group("Train language and translation models. The same command resumes a stopped run.")
+app.add_typer(train, name="train")
+
+Tokenizer = Annotated[str, typer.Option(help="A folder or a Hub id.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
+Preset = Annotated[str, typer.Option(help="smoke, cpu or paper.")]
+Seed = Annotated[int, typer.Option(min=0)]
+Steps = Annotated[int | None, typer.Option(min=1, help="Updates, if not the preset's.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change the preset.")
+]
+Corpus = Annotated[list[str] | None, typer.Option(help="Files, or corpora of the store.")]
+Sources = Annotated[list[Path] | None, typer.Option(help="Sentences, one a line.")]
+Targets = Annotated[list[Path] | None, typer.Option(help="Their translations.")]
+Langs = Annotated[
+    str | None, typer.Option("--lang", "-l", help="Of the store's corpora. To translate: hi,mr.")
+]
+Beam = Annotated[int, typer.Option(min=1, help="The width of the search.")]
+Model = Annotated[str, typer.Argument(help="A checkpoint's folder, or a Hub id.")]
+
+
+def _options(context: typer.Context) -> dict[str, Any]:
+    """A command's options as the arguments of its method."""
+    given = {name: value for name, value in context.params.items() if value is not None}
+    given.pop("as_json", None)
+    if more := given.pop("more", None):
+        given["corpus"] = [*given.get("corpus", ()), *more]
+    pairs = [setting.partition("=") for setting in given.pop("settings", ())]
+    if any(not equals for _, equals, _ in pairs):
+        raise MorphgoldError("write a setting as --set NAME=VALUE")
+    settings = {name.strip().replace("-", "_"): value for name, _, value in pairs}
+    settings |= {"steps": given.pop("steps")} if "steps" in given else {}
+    return given | ({"settings": settings} if settings else {})
+
+
+@train.command("lm")
+def train_lm(
+    context: typer.Context,
+    tokenizer: Tokenizer,
+    output: Output,
+    corpus: Corpus = None,
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE]...", help="More of --corpus.")
+    ] = None,
+    lang: Langs = None,
+    preset: Preset = "cpu",
+    seed: Seed = 0,
+    steps: Steps = None,
+    start: Annotated[
+        str | None,
+        typer.Option("--from", help="Carry on from this model, under the new tokenizer."),
+    ] = None,
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Train a GPT-2."""
+    print_frame(opened(context).models.train_lm(**_options(context)), as_json)
+
+
+@train.command("mt")
+def train_mt(
+    context: typer.Context,
+    tokenizer: Tokenizer,
+    output: Output,
+    source: Sources = None,
+    target: Targets = None,
+    corpus: Annotated[list[str] | None, typer.Option(help="Parallel corpora of the store.")] = None,
+    lang: Langs = None,
+    preset: Preset = "cpu",
+    seed: Seed = 0,
+    steps: Steps = None,
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Train a translation model."""
+    print_frame(opened(context).models.train_mt(**_options(context)), as_json)
+
+
+@evaluate.command("lm")
+def evaluate_lm(
+    context: typer.Context,
+    model: Model,
+    tasks: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--task", help="perplexity (the default), glue, mteb, arxiv, all, or one set."
+        ),
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(help="A folder with the sets. Else, the Hub.")
+    ] = None,
+    text: Annotated[list[Path] | None, typer.Option(help="Any text, for bits per byte.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="At most so many items of a set.")
+    ] = None,
+    stride: Annotated[int | None, typer.Option(min=1, help="New tokens in each window.")] = None,
+    epochs: Annotated[int, typer.Option(min=1, help="arxiv: passes of fine-tuning.")] = 20,
+    learning_rate: Annotated[float, typer.Option(min=0, help="arxiv: of fine-tuning.")] = 1e-5,
+    as_json: Json = False,
+) -> None:
+    """Score a language model as the MorphPiece paper does."""
+    print_frame(opened(context).models.evaluate_lm(**_options(context)), as_json)
+
+
+@evaluate.command("mt")
+def evaluate_mt(
+    context: typer.Context,
+    model: Model,
+    source: Annotated[Path, typer.Option(help="Test sentences, one a line.")],
+    target: Annotated[Path, typer.Option(help="Their translations.")],
+    beam: Beam = 5,
+    comet: Annotated[
+        bool, typer.Option("--comet", help="Add COMET, which needs several GB.")
+    ] = False,
+    comet_model: Annotated[str | None, typer.Option(help="Another model for it.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Keep the translations.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Score a translation model: chrF2, BLEU and COMET."""
+    print_frame(opened(context).models.evaluate_mt(**_options(context)), as_json)
+
+
+@evaluate.command()
+def compare(
+    context: typer.Context,
+    task: Annotated[str, typer.Argument(help="lm or mt.")],
+    tokenizers: Annotated[list[str], typer.Argument(help="The first is the baseline.")],
+    output: Output,
+    test: Annotated[list[Path], typer.Option(help="Unseen text, or sentences to translate.")],
+    test_target: Annotated[list[Path] | None, typer.Option(help="Their translations.")] = None,
+    corpus: Corpus = None,
+    source: Sources = None,
+    target: Targets = None,
+    lang: Langs = None,
+    preset: Preset = "cpu",
+    seeds: Annotated[int, typer.Option(min=1, help="Models for each tokenizer.")] = 1,
+    budget: Annotated[str, typer.Option(help="lm: the same steps, or the same text.")] = "steps",
+    steps: Steps = None,
+    beam: Beam = 5,
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Train a model for each tokenizer, and test the differences."""
+    found = opened(context).models.compare(**_options(context))
+    if as_json:
+        print_json(vars(found))
+        return
+    print_frame(found.table)
+    print()
+    print_rows([("budget", found.budget), ("learning curves", output / "curves.png")])

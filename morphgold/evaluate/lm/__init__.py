@@ -1,0 +1,1 @@
+"""The evaluations of a language model."""

@@ -1,0 +1,1 @@
+"""Training language and translation models, on a CPU, a GPU or many."""

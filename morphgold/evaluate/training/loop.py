@@ -1,0 +1,160 @@
+"""The training loop.
+
+All that is random in a step follows from the seed and the step's number. So a checkpoint needs
+only the weights and the optimizer, and a resumed run ends just as an undisturbed one does.
+"""
+
+import logging
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator, PartialState
+from safetensors.torch import load_model
+
+from morphgold import progress
+from morphgold.errors import MorphgoldError
+from morphgold.evaluate import devices
+from morphgold.evaluate.training import runs
+from morphgold.evaluate.training.runs import Point, Run
+from morphgold.files import atomic_folder
+from morphgold.tokenizers.base import Tokenizer
+
+log = logging.getLogger(__name__)
+
+_OPTIMIZER_FILE = "optimizer.pt"
+
+
+class Job(torch.nn.Module, ABC):
+    """A model and its data. Called with some examples' numbers, it gives their summed loss."""
+
+    model: Any
+    tokenizer: Tokenizer
+
+    @abstractmethod
+    def examples(self, step: int) -> Sequence[int]: ...
+
+    @abstractmethod
+    def tokens(self, examples: Sequence[int]) -> int:
+        """How many are predicted."""
+
+    @abstractmethod
+    def bits_per_byte(self) -> float: ...
+
+    def write_extras(self, folder: Path) -> None:
+        """What its evaluation needs beside the model and the tokenizer."""
+
+    def save(self, folder: Path, run: Run) -> None:
+        with devices.quietly():
+            self.model.save_pretrained(folder)
+        self.tokenizer.save(folder)
+        self.write_extras(folder)
+        run.write(folder)
+
+
+def processes() -> PartialState:
+    return PartialState(cpu=devices.best_device().type == "cpu")
+
+
+def seed_torch(*numbers: int) -> None:
+    torch.manual_seed(int(np.random.SeedSequence(numbers).generate_state(1)[0]))
+
+
+def train(job: Job, run: Run, folder: Path) -> Run:
+    plan, on_cpu = run.plan, devices.best_device().type == "cpu"
+    accelerator = Accelerator(cpu=on_cpu, mixed_precision="bf16" if devices.has_bf16() else "no")
+    job.to(accelerator.device)
+    groups = [
+        {
+            "params": [p for p in job.parameters() if (p.ndim > 1) == decays],
+            "weight_decay": plan.weight_decay * decays,
+        }
+        for decays in (True, False)
+    ]
+    optimizer = torch.optim.AdamW(
+        groups, betas=(0.9, plan.beta2), fused=accelerator.device.type in ("cpu", "cuda")
+    )
+    for checkpoint in list(runs.checkpoints(folder).values())[-1:]:
+        load_model(job.model, checkpoint / "model.safetensors", strict=False)
+        optimizer.load_state_dict(
+            torch.load(checkpoint / _OPTIMIZER_FILE, "cpu", weights_only=True)
+        )
+        run = run.model_copy(update={"curve": (runs.read_run(checkpoint) or run).curve})
+        log.info("Resuming from %s", checkpoint)
+    wrapped = accelerator.prepare(job)
+
+    def measured(step: int, tokens: int, loss: float | None) -> Run:
+        job.eval()
+        with torch.no_grad():
+            point = Point(step=step, tokens=tokens, loss=loss, bits_per_byte=job.bits_per_byte())
+        job.train()
+        if accelerator.is_main_process:
+            log.info(
+                "step %s of %s: %.3f bits a byte",
+                f"{step:,}",
+                f"{plan.steps:,}",
+                point.bits_per_byte,
+            )
+        return run.model_copy(update={"curve": [*run.curve, point]})
+
+    run = run if run.curve else measured(0, 0, None)
+    first, tokens = run.curve[-1].step, run.curve[-1].tokens
+    summed = torch.zeros((), device=accelerator.device)
+    job.train()
+    with progress.bar("Training", plan.steps) as advance:
+        advance(first)
+        for step in range(first, plan.steps):
+            seed_torch(run.seed, step, accelerator.process_index)
+            examples = job.examples(step)
+            summed += _backward(
+                accelerator, wrapped, examples, job.tokens(examples), plan.micro_batch
+            )
+            tokens += job.tokens(examples)
+            torch.nn.utils.clip_grad_norm_(job.parameters(), 1.0)
+            for group in optimizer.param_groups:
+                group["lr"] = plan.rate(step)
+            optimizer.step()
+            optimizer.zero_grad()
+            advance(1)
+            if (done := step + 1) % plan.checkpoint_every and done < plan.steps:
+                continue
+            loss = float(accelerator.reduce(summed, "sum")) / (tokens - run.curve[-1].tokens)
+            if not math.isfinite(loss):
+                raise MorphgoldError(
+                    f"training diverged before step {done}; lower the learning_rate"
+                )
+            summed.zero_()
+            run = measured(done, tokens, loss)
+            if accelerator.is_main_process:
+                with atomic_folder(folder / "checkpoints" / f"step-{done}") as draft:
+                    job.save(draft, run)
+                    torch.save(optimizer.state_dict(), draft / _OPTIMIZER_FILE)
+                runs.prune(folder, plan, keep=done)
+    run = run.model_copy(update={"finished": True})
+    if accelerator.is_main_process:
+        job.save(folder, run)  # It says that it has finished last of all.
+        runs.prune(folder, plan, keep=None)
+    accelerator.wait_for_everyone()
+    return run
+
+
+def _backward(
+    accelerator: Accelerator, job: Any, examples: Sequence[int], tokens: int, at_once: int
+) -> torch.Tensor:
+    """Add this process's share of a step's gradient. Returns its share of the summed loss."""
+    own = examples[accelerator.process_index :: accelerator.num_processes]
+    # A process with no example still has to take part in the exchange of gradients.
+    weight = accelerator.num_processes / tokens if len(own) else 0.0
+    own = own if len(own) else examples[:1]
+    total = torch.zeros((), device=accelerator.device)
+    for start in range(0, len(own), at_once):
+        with nullcontext() if start + at_once >= len(own) else accelerator.no_sync(job):
+            loss = job(own[start : start + at_once])
+            (loss * weight).backward()
+        total += loss.detach() * bool(weight)
+    return total

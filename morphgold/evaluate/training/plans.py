@@ -1,0 +1,127 @@
+"""The size of a model and how it is trained, with the presets."""
+
+import math
+from collections.abc import Mapping
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+
+from morphgold.errors import MorphgoldError, choose, explain
+
+
+class Plan(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    layers: PositiveInt
+    heads: PositiveInt
+    width: PositiveInt
+    feed_forward: PositiveInt
+    context: int = Field(gt=1)
+    """Tokens in a window of text, or at most in a sentence."""
+    batch: PositiveInt
+    """Windows or sentence pairs in an update, however many processes share them."""
+    micro_batch: PositiveInt = 1024
+    """As many of them as a device takes at once."""
+    steps: PositiveInt
+    warmup: int = Field(ge=0)
+    learning_rate: float = Field(gt=0)
+    final_learning_rate: float = Field(default=1e-5, ge=0)
+    beta2: float = Field(default=0.98, gt=0, lt=1)
+    weight_decay: float = Field(default=0.0, ge=0)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
+    label_smoothing: float = Field(default=0.0, ge=0, lt=1)
+    checkpoint_every: PositiveInt
+    keep_every: PositiveInt | None = None
+    """Checkpoints at multiples of this stay. Of the others, only the last does."""
+
+    @model_validator(mode="after")
+    def _heads_fit(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError("the width must be a multiple of the number of heads")
+        return self
+
+    def rate(self, step: int) -> float:
+        """One cycle: a linear rise, and half a cosine down."""
+        if step < self.warmup:
+            return self.learning_rate * (step + 1) / self.warmup
+        done = (step - self.warmup) / max(1, self.steps - 1 - self.warmup)
+        span = self.learning_rate - self.final_learning_rate
+        return self.final_learning_rate + span * (1 + math.cos(math.pi * done)) / 2
+
+
+_SMALL = {"layers": 2, "heads": 2, "width": 64, "feed_forward": 128, "context": 64}
+_BRIEF = {"batch": 16, "steps": 100, "warmup": 10, "learning_rate": 5e-3, "checkpoint_every": 25}
+# SuTRA gives the layers, the heads and the feed-forward width. The rest is our choice.
+_SUTRA = {"layers": 3, "heads": 4, "width": 256, "feed_forward": 400, "label_smoothing": 0.1}
+
+PRESETS: dict[str, dict[str, Mapping[str, float]]] = {
+    "lm": {
+        "smoke": _SMALL | _BRIEF,
+        "cpu": {
+            "layers": 4,
+            "heads": 4,
+            "width": 256,
+            "feed_forward": 1024,
+            "context": 128,
+            "batch": 16,
+            "steps": 1700,
+            "warmup": 100,
+            "learning_rate": 2e-3,
+            "weight_decay": 0.1,
+            "checkpoint_every": 170,
+        },
+        "paper": {
+            "layers": 12,
+            "heads": 12,
+            "width": 768,
+            "feed_forward": 3072,
+            "context": 1024,
+            "batch": 512,
+            "micro_batch": 16,
+            "steps": 200_000,
+            "warmup": 2000,
+            "learning_rate": 1e-3,
+            "beta2": 0.995,
+            "dropout": 0.1,
+            "checkpoint_every": 1000,
+            "keep_every": 50_000,
+        },
+    },
+    "mt": {
+        "smoke": _SMALL | _BRIEF,
+        "cpu": {
+            **_SUTRA,
+            "context": 128,
+            "batch": 48,
+            "steps": 2500,
+            "warmup": 250,
+            "learning_rate": 2e-3,
+            "weight_decay": 0.01,
+            "checkpoint_every": 250,
+        },
+        "paper": {
+            **_SUTRA,
+            "context": 256,
+            "batch": 128,
+            "steps": 100_000,
+            "warmup": 4000,
+            "learning_rate": 1e-3,
+            "dropout": 0.1,
+            "checkpoint_every": 2000,
+        },
+    },
+}
+
+
+def plan_for(task: str, preset: str, changes: Mapping[str, object]) -> Plan:
+    """With another number of steps, the warm-up and the checkpoints keep their share of them."""
+    values = dict(choose("preset", preset, PRESETS[task]))
+    try:
+        plan = Plan.model_validate({**values, **changes})
+        scale = plan.steps / values["steps"]
+        scaled = {
+            name: max(1, round(values[name] * scale)) for name in ("warmup", "checkpoint_every")
+        }
+        return Plan.model_validate({**values, **scaled, **changes})
+    except ValidationError as error:
+        raise MorphgoldError(explain(error)) from error

@@ -1,0 +1,130 @@
+import io
+import json
+import sys
+
+import polars as pl
+import pytest
+
+from morphgold import MorphgoldError, environments
+from morphgold.evaluate.statistics import paired_p_value
+from morphgold.pipeline import parallel
+from tests import samples
+from tests.evaluate.models.conftest import TINY
+from tests.hub import COMMIT, Repository
+
+# Stands in for COMET's program, whose model is too large for a test.
+COMET = """
+import json, sys
+given = dict(zip(sys.argv, sys.argv[1:]))
+pairs = zip(open(given["-t"]), open(given["-r"]), strict=True)
+json.dump({given["-t"]: [{"COMET": float(a == b)} for a, b in pairs]}, open(given["--to_json"], "w"))
+"""
+
+
+def test_a_model_learns_to_translate(workspace, made, cli, tmp_path, monkeypatch):
+    train, test = (
+        [made.folder / f"{part}.{side}" for side in ("src", "tgt")] for part in ("train", "test")
+    )
+    assert cli("ingest", "parallel", *train[::-1], "--lang", "yy,xx")[0] == 0
+    given = "--lang", "xx,yy", "--preset", "smoke", "--steps", 400, "-o", tmp_path / "mt"
+    assert cli("train", "mt", "--tokenizer", made.folder / "bpe", *given)[0] == 0
+    assert workspace.run().is_empty()
+
+    leaky = [
+        samples.write(
+            tmp_path,
+            f"leaky.{n}",
+            own.read_text() + seen.read_text().partition("\n")[0].title() + "!\n",
+        )
+        for n, (own, seen) in enumerate(zip(test, train, strict=True))
+    ]
+    program = samples.write(tmp_path, "bin/comet-score", f"#!{sys.executable}{COMET}")
+    program.chmod(0o755)
+    monkeypatch.setattr(environments, "installed", lambda *_: program.parent)
+    given = (
+        "--source",
+        leaky[0],
+        "--target",
+        leaky[1],
+        "--comet",
+        "-o",
+        tmp_path / "out.tsv",
+        "--json",
+    )
+    _, printed, messages = cli("evaluate", "mt", tmp_path / "mt", *given)
+    assert "1 test pairs are in the training data" in messages
+    chrf, bleu, comet, copied, _ = json.loads(printed)
+    assert chrf["low"] > 70 > 10 > copied["value"]
+    assert "sentences:40|beam:5|nrefs:1" in bleu["signature"]
+    rows = [line.split("\t") for line in (tmp_path / "out.tsv").read_text().splitlines()]
+    assert comet["value"] == sum(output == reference for _, output, reference in rows) / 40
+    with pytest.raises(MorphgoldError, match="every test sentence is in the training data"):
+        workspace.models.evaluate_mt(tmp_path / "mt", source=train[0], target=train[1])
+
+
+def test_translation_models_are_compared_on_the_same_pairs(workspace, made, tmp_path):
+    own = made.folder
+    data = {
+        "source": own / "train.src",
+        "target": own / "train.tgt",
+        "test": own / "test.src",
+        "test_target": own / "test.tgt",
+    }
+    found = workspace.models.compare(
+        "mt",
+        [own / "bpe", own / "morphpiece"],
+        preset="smoke",
+        settings=TINY,
+        beam=1,
+        output=tmp_path,
+        **data,
+    )
+    assert found.table["tokenizer"][-1] == "copying the source"
+    assert found.table["p_value"].is_null().to_list() == [True, False, True]
+    assert found.budget == "12 updates on the same 8 sentence pairs each"
+
+
+def test_a_paired_test_sees_a_small_steady_difference():
+    sizes = list(range(0, 3000, 100))
+    assert paired_p_value(sizes, [n + 1 for n in sizes]) < 0.01
+    assert paired_p_value(sizes, [n + (-1) ** (n // 100) for n in sizes]) == 1
+
+
+def test_files_must_be_aligned(workspace, tmp_path):
+    source = samples.write(
+        tmp_path, "a.txt", "\ufeffone\r\n\r\nthree \u2028 3\r\n\r\n".encode("utf-16-le")
+    )
+    target = samples.write(tmp_path, "b.txt", "eins\nzwei\ndrei")
+    assert parallel.file_pairs(source, target) == [("one", "eins"), ("three 3", "drei")]
+    assert workspace.ingest_parallel([source, target], lang="en,de").row(0) == (
+        "en,de",
+        "a",
+        2,
+        1,
+        True,
+    )
+    samples.write(tmp_path, "b.txt", "eins\n")
+    with pytest.raises(MorphgoldError, match=r"a\.txt has 4 lines and .*b\.txt has 1"):
+        parallel.stored_pairs(workspace._project, ["en", "de"], ())
+    samples.write(tmp_path, "b.txt", "1\n2\n3\n")
+    with pytest.raises(MorphgoldError, match="a has changed"):
+        parallel.stored_pairs(workspace._project, ["en", "de"], ())
+    workspace.remove_source("a", lang="en,de")
+    assert workspace.status().is_empty()
+
+
+def test_the_bhasaanuvaad_preset(workspace, hub):
+    card = "---\nconfigs:\n- config_name: en2indic\n  data_files:\n  - split: en2indic\n    path: t.parquet\n---\n"
+    for name in ("Mann-ki-Baat", "WordProject"):
+        rows = {"audio": [b"\0"] * 3, "hi_text": [name, "weak", None], "mr_text": ["घर"] * 3}
+        pl.DataFrame(
+            rows | {"hi_mining_score": [0.9, 0.2, None], "mr_mining_score": 0.9}
+        ).write_parquet(table := io.BytesIO())
+        files = {"README.md": card.encode(), "t.parquet": table.getvalue()}
+        hub.repositories[f"/datasets/ai4bharat/{name}"] = Repository({COMMIT: files})
+    workspace.ingest_parallel("bhasaanuvaad", lang="hi,mr")
+    hub.repositories["/datasets/ai4bharat/WordProject"].commit({})
+    assert parallel.stored_pairs(workspace._project, ["mr", "hi"], ()) == [
+        ("घर", "Mann-ki-Baat"),
+        ("घर", "WordProject"),
+    ]
