@@ -44,5 +44,5 @@ $(VENV)/.core: pyproject.toml constraints.txt | $(BIN)/python
 	touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable '.[benchmarks,dev,gemini,postgres,review,train]'
+	$(PIP) --editable '.[benchmarks,cluster,dev,gemini,postgres,review,train]'
 	touch $@ $(VENV)/.core

@@ -9,6 +9,7 @@ of the training gold, so both orders choose among those of them that are in the 
 
 import argparse
 import csv
+import os
 import random
 import tempfile
 import time
@@ -88,6 +89,7 @@ def time_sync(data: Path, scratch: Path) -> None:
     (scratch / "morphgold.toml").write_text("[languages.hi]\nmax_words = 40_000\n")
     workspace.ingest_corpus(sorted(data.glob("text/hi_*")), lang="hi", name="text")
     workspace.decompose("hi")
+    os.environ.pop("LABEL_STUDIO_URL", None)  # It must not fill anyone's own server.
 
     def timed(name: str, work):
         started = time.monotonic()

@@ -20,8 +20,8 @@ import tokenizers
 from morphgold import Workspace, load_tokenizer
 from morphgold.export.formats import boundaries
 from morphgold.hub import download
+from morphgold.pipeline.encoding import encode_documents
 from morphgold.pipeline.texts import file_documents
-from morphgold.tokenizers.bulk import BulkEncoder, write_ids
 from morphgold.tokenizers.sutra import train_sutra
 
 TYPES, SIZE = 200_000, 32_000
@@ -74,15 +74,14 @@ def encoding(folder: Path, data: Path, scratch: Path, peers: str | None) -> None
     gpt2 = str(download("openai-community/gpt2", ["tokenizer.json"]) / "tokenizer.json")
     lines = text.read_text(encoding="utf-8").splitlines(keepends=True)
 
-    def ours(encoder: BulkEncoder) -> None:
-        parts = (encoder.encode(part.texts, closed=part.closed) for part in file_documents([text]))
-        write_ids(scratch / "ids.npy", parts, encoder.dtype)
-
     times = {
         "tokenizers 0.23": best(
             lambda t: t.encode_batch_fast(lines), lambda: tokenizers.Tokenizer.from_file(gpt2)
         ),
-        "MorphPiece, file to file": best(ours, lambda: BulkEncoder(load_tokenizer(folder))),
+        "MorphPiece, file to file": best(
+            lambda t: encode_documents(t, file_documents([text]), scratch / "ids.npy"),
+            lambda: load_tokenizer(folder),
+        ),
     }
     if peers:
         printed = subprocess.check_output([peers, "-I", "-c", PEERS, gpt2, text], text=True)

@@ -1,12 +1,17 @@
 """Hashing files, reading settings, and writing them whole or not at all."""
 
+import ctypes
+import glob
 import hashlib
 import json
+import os
+import platform
 import secrets
 import shutil
+import sys
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,9 +32,12 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
 
 
+def json_bytes(value: object) -> bytes:
+    return f"{json.dumps(value, ensure_ascii=False, indent=1)}\n".encode()
+
+
 def write_json(path: Path, value: object) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=1)
-    path.write_text(text + "\n", encoding="utf-8", newline="\n")
+    path.write_bytes(json_bytes(value))
 
 
 def read_json(path: Path) -> Any:
@@ -63,8 +71,39 @@ def _read_text(path: Path) -> str:
 
 
 def _beside(path: Path) -> Path:
+    """A name for a draft. The drafts of processes that were killed go."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+    start = f".{path.name[:100]}.{digest(platform.node())[:6]}-"
+    for draft in path.parent.glob(f"{glob.escape(start)}*.part*") if os.name == "posix" else ():
+        try:
+            os.kill(int(draft.name.removeprefix(start).partition("-")[0]), 0)
+        except ProcessLookupError:
+            shutil.rmtree(draft, ignore_errors=True) if draft.is_dir() else draft.unlink(True)
+        except (PermissionError, ValueError):
+            continue
+    return path.with_name(f"{start}{os.getpid()}-{secrets.token_hex(4)}.part")
+
+
+def _exchanged(one: Path, other: Path) -> bool:
+    """Swap two folders in one step, where the system can."""
+    swap = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    here, exchange = -100, 2  # AT_FDCWD and RENAME_EXCHANGE
+    return swap is not None and swap(here, bytes(one), here, bytes(other), exchange) == 0
+
+
+def _merge(draft: Path, path: Path) -> None:
+    new = sorted(draft.iterdir())
+    others = [own for own in path.iterdir() if not (draft / own.name).exists()]
+    # Someone whose current folder it is would be left in the old one.
+    if not Path.cwd().is_relative_to(path) and all(own.is_file() for own in others):
+        with suppress(OSError):
+            for own in others:
+                os.link(own, draft / own.name, follow_symlinks=False)
+            shutil.copymode(path, draft)
+            if _exchanged(draft, path):
+                return
+    for file in new:
+        file.replace(path / file.name)
 
 
 @contextmanager
@@ -81,7 +120,8 @@ def atomic_file(path: Path) -> Iterator[Path]:
         yield draft
         draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        for own in path.parent.glob(f"{glob.escape(draft.name)}*"):  # SQLite adds files of its own.
+            own.unlink()
 
 
 @contextmanager
@@ -98,8 +138,7 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     try:
         yield draft
         if path.exists() and any(path.iterdir()):
-            for file in sorted(draft.iterdir()):
-                file.replace(path / file.name)
+            _merge(draft, path)
         else:
             draft.replace(path)
     finally:

@@ -179,3 +179,9 @@ def running_hub(datasets=None):
             yield server
         finally:
             server.shutdown()
+
+
+def dataset(config, split, name, data):
+    """A repository with one file of data."""
+    card = f"configs:\n- config_name: {config}\n  data_files:\n  - split: {split}\n    path: {name}"
+    return Repository({COMMIT: {"README.md": f"---\n{card}\n---\n".encode(), name: data}})

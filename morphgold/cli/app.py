@@ -42,6 +42,9 @@ Public = Annotated[
 ParentCommit = Annotated[
     str | None, typer.Option(metavar="SHA", help="Replace this commit, which someone else made.")
 ]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on this dask scheduler's workers.")
+]
 Track = Annotated[bool, typer.Option(help="Let `status` and `run` keep the output up to date.")]
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from morphgold.cli.app import Json, Lang, app, group, opened
+from morphgold.cli.app import Cluster, Json, Lang, app, group, opened
 from morphgold.cli.printing import print_frame, print_json
 from morphgold.morphology.analysis import Depth
 
@@ -68,6 +68,7 @@ def corpus(
         str | None, typer.Option(metavar="SIZE", help="Stop after this much text, such as 2GB.")
     ] = None,
     column: Annotated[str | None, typer.Option(help="The field that holds the text.")] = None,
+    cluster: Cluster = None,
     as_json: Json = False,
 ) -> None:
     """Count the words of text, JSON lines, Parquet, word lists or streamed datasets."""
@@ -80,6 +81,7 @@ def corpus(
         redistribute=redistribute,
         limit=limit,
         column=column,
+        cluster=cluster,
     )
     _report(found, as_json)
 

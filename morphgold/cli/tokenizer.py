@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from morphgold.cli.app import (
+    Cluster,
     Json,
     MinTier,
     ParentCommit,
@@ -96,11 +97,12 @@ def encode(
         bool, typer.Option("--lines", help="Each line of text is a document.")
     ] = False,
     column: Annotated[str | None, typer.Option(help="The field that holds the text.")] = None,
+    cluster: Cluster = None,
 ) -> None:
     """Turn a corpus into token ids. It needs no workspace."""
-    from morphgold.pipeline.tokenizers import encode_files
+    from morphgold.pipeline.encoding import encode_files
 
-    count = encode_files(folder, files, output, column=column, lines=lines)
+    count = encode_files(folder, files, output, column=column, lines=lines, cluster=cluster)
     typer.echo(f"{output}: {count:,} tokens", err=True)
 
 

@@ -97,6 +97,17 @@ def report(
 
 
 @app.command()
+def backup(
+    context: typer.Context,
+    destination: Annotated[
+        str, typer.Argument(help="A new SQLite file, or an empty database's URL.")
+    ],
+) -> None:
+    """Copy the store while it is in use. This also moves it between SQLite and PostgreSQL."""
+    opened(context).backup(destination)
+
+
+@app.command()
 def forget(context: typer.Context, output: Path) -> None:
     """Stop keeping a command's output up to date. Its files stay."""
     opened(context).forget(output)

@@ -103,14 +103,16 @@ class Database:
             found = connection.execute(query).mappings()
             return [{name: _zoned(value) for name, value in row.items()} for row in found]
 
-    def frame(self, query: sa.Select[*tuple[Any, ...]]) -> pl.DataFrame:
-        """A query's result. Rows come straight from the driver, which is several times faster."""
+    def batches(self, query: sa.Select[*tuple[Any, ...]]) -> Iterator[pl.DataFrame]:
+        """A query's result in parts. Rows come straight from the driver, which is much faster."""
         schema = {c.name: _DTYPES[c.type.python_type] for c in query.selected_columns}
-        parts = [pl.DataFrame(schema=schema)]
+        yield pl.DataFrame(schema=schema)
         with self.transaction() as connection, connection.execute(query) as result:
             while batch := result.cursor.fetchmany(_BATCH):
-                parts.append(pl.DataFrame(batch, schema=schema, orient="row", strict=False))
-        return pl.concat(parts, rechunk=True)
+                yield pl.DataFrame(batch, schema=schema, orient="row", strict=False)
+
+    def frame(self, query: sa.Select[*tuple[Any, ...]]) -> pl.DataFrame:
+        return pl.concat(self.batches(query), rechunk=True)
 
     def insert(self, table: sa.Table, frame: pl.DataFrame) -> None:
         """Append a frame, whose columns are named as the table's."""

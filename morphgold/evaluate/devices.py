@@ -23,6 +23,10 @@ def has_bf16() -> bool:
     return best_device().type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
+def mixed_precision() -> torch.autocast:
+    return torch.autocast(best_device().type, torch.bfloat16, has_bf16())
+
+
 @contextmanager
 def quietly() -> Iterator[None]:
     """`transformers` draws a bar for every file that it reads or writes."""

@@ -14,7 +14,7 @@ from morphgold import progress
 from morphgold.db.corpora import Contents
 from morphgold.db.sources import Source
 from morphgold.errors import MorphgoldError
-from morphgold.ingest.counting import Tally, count_listed, count_pretokens
+from morphgold.ingest.counting import Tally, count_listed, count_shard
 from morphgold.ingest.documents import Documents, Part, read_file
 from morphgold.ingest.examples import choose_examples
 from morphgold.ingest.indic import speller
@@ -24,6 +24,7 @@ from morphgold.ingest.wordlists import read_wordfreq
 from morphgold.ingest.words import storable, words_of
 from morphgold.morphology.frames import frame_digest
 from morphgold.morphology.pack import Pack
+from morphgold.shards import Shards, grouped
 
 MAX_PRETOKENS = 2_000_000
 # Examples are sought for this many of the commonest words, in this many bytes from the start.
@@ -49,6 +50,7 @@ def read_corpus(
     pack: Pack,
     *,
     base: Path,
+    shards: Shards,
     limit: int | None = None,
     column: str | None = None,
 ) -> Corpus:
@@ -57,27 +59,36 @@ def read_corpus(
     parts = _limited(_parts(locators, lang, base, column, revisions), limit)
     state = hashlib.sha256()
     size = 0
+    lists: list[str] = []
     with (
         tempfile.TemporaryDirectory(prefix="morphgold-") as scratch,
         progress.bar(f"Counting {lang}", limit) as advance,
     ):
         tally = Tally(Path(scratch))
         opening: list[Path] = []
-        for part in parts:
-            if isinstance(part, pl.DataFrame):
-                state.update(frame_digest(part).encode())
-                tally.add(count_listed(part))
-                continue
-            if not (block := part.block):
-                continue
-            data = block.encode()
-            state.update(data)
-            tally.add(count_pretokens(block))
-            if size < _EXAMPLE_BYTES:
-                opening.append(Path(scratch, f"{len(opening)}.txt"))
-                opening[-1].write_bytes(data)
-            size += len(data)
-            advance(len(data))
+
+        def running_text() -> Iterator[bytes]:
+            nonlocal size
+            for part in parts:
+                if isinstance(part, pl.DataFrame):
+                    lists.append(frame_digest(part))
+                    tally.add(count_listed(part))
+                elif data := part.block.encode():
+                    if size < _EXAMPLE_BYTES:
+                        opening.append(Path(scratch, f"{len(opening)}.txt"))
+                        opening[-1].write_bytes(data)
+                    size += len(data)
+                    advance(len(data))
+                    yield data
+
+        def hashed(blocks: list[bytes]) -> tuple[str, list[bytes]]:
+            for block in blocks:
+                state.update(block)
+            return state.hexdigest(), blocks
+
+        for counts in shards.results(count_shard, map(hashed, grouped(running_text(), len))):
+            tally.add(pl.read_ipc(counts))
+        state.update("".join(lists).encode())
         pretokens, too_rare = tally.commonest(MAX_PRETOKENS)
         words, set_aside = words_of(pretokens, pack)
         if words.is_empty():

@@ -1,12 +1,15 @@
 """Counting pretokens with Polars, in memory that does not grow with the corpus."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from morphgold.morphology.script import PRETOKEN
 
 _PARTITIONS = 32
+_WORTH_COMPILING = 1 << 24
 
 
 def count_pretokens(block: str) -> pl.DataFrame:
@@ -21,6 +24,20 @@ def count_pretokens(block: str) -> pl.DataFrame:
     )
     spaced = pl.when(chunk.str.starts_with("\n")).then(chunk).otherwise(" " + chunk)
     return _cut(chunks.group_by("chunk").len("count").with_columns(chunk=spaced))
+
+
+def count_shard(blocks: Sequence[bytes]) -> bytes:
+    """The counts of runs of whole lines, as Arrow. A little text is not worth loading Numba for."""
+    if sum(map(len, blocks)) < _WORTH_COMPILING:
+        counts = _summed([count_pretokens(block.decode()) for block in blocks])
+    else:
+        from morphgold.morphology.chunks import Chunks
+
+        chunks = Chunks()
+        numbers, _ = chunks.number(b"".join(blocks))
+        spelled = chunks.spelled().cast(pl.String)
+        counts = _cut(pl.DataFrame({"chunk": spelled, "count": np.bincount(numbers)[1:]}))
+    return counts.write_ipc(None, compression="lz4").getvalue()
 
 
 def count_listed(words: pl.DataFrame) -> pl.DataFrame:
@@ -54,7 +71,8 @@ class Tally:
         held = _summed(self._held)
         partition = pl.col("pretoken").hash() % _PARTITIONS
         for (number,), part in held.with_columns(n=partition).group_by("n"):
-            part.drop("n").write_parquet(self._folder / f"{number}.{self._spills}.parquet")
+            data = part.drop("n").write_ipc(None, compression="lz4").getbuffer()
+            (self._folder / f"{number}.{self._spills}.arrow").write_bytes(data)
         self._held = [held.clear()]
         self._spills += 1
 
@@ -65,8 +83,8 @@ class Tally:
         kept = _summed(self._held)
         total = len(kept)
         for number in range(_PARTITIONS):
-            if files := list(self._folder.glob(f"{number}.*.parquet")):
-                part = _summed([pl.read_parquet(file, glob=False) for file in files])
+            if files := list(self._folder.glob(f"{number}.*.arrow")):
+                part = _summed([pl.read_ipc(file.read_bytes()) for file in files])
                 total += len(part)
                 kept = _top(pl.concat([kept, part]), limit)
         kept = _top(kept, limit)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from morphgold.errors import InputError
-from morphgold.ingest.text import blocks, lines, open_members
+from morphgold.ingest.text import blocks, check_zip, lines, open_members, reporting_damage
 from morphgold.morphology.script import nfc
 
 SAMPLE = 2000
@@ -102,7 +102,8 @@ def _free_table(name: str, numbered: list[tuple[int, str]]) -> Table:
 def is_workbook(path: Path) -> bool:
     if not path.is_file() or not zipfile.is_zipfile(path):
         return False
-    with zipfile.ZipFile(path) as archive:
+    with reporting_damage(str(path)), zipfile.ZipFile(path) as archive:
+        check_zip(path, archive)
         return "xl/workbook.xml" in archive.namelist()
 
 

@@ -8,6 +8,7 @@ import io
 import lzma
 import os
 import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -21,8 +22,22 @@ from morphgold.errors import InputError
 
 BLOCK = 1 << 22
 MAX_LINE = 1 << 24
+MAX_EXPANSION = 200
+"""How many times its own size an archive may hold. Text compresses less than tenfold."""
+ANY_EXPANSION = 1 << 28
+"""Up to this many bytes, it does not matter."""
 
-_DAMAGE = (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error, zstandard.ZstdError)
+# `zipfile` raises the last two for a password, and for a method that it does not know.
+_DAMAGE = (
+    EOFError,
+    OSError,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    zlib.error,
+    zstandard.ZstdError,
+    NotImplementedError,
+    RuntimeError,
+)
 _COMPRESSED = (".gz", ".xz", ".zst", ".bz2", ".zip")
 # Bytes that are not UTF-8 are decoded to these, so that a reader can say where they stand.
 _UNDECODED = re.compile("[\ud800-\udfff]")
@@ -53,6 +68,28 @@ class _Zstd(io.RawIOBase):
         size = min(len(buffer), len(self._ready))
         buffer[:size], self._ready = self._ready[:size], self._ready[size:]
         return size
+
+
+def check_expansion(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(ANY_EXPANSION, MAX_EXPANSION * packed):
+        cause = f"expands to over {MAX_EXPANSION} times its size; if it is sound, unpack it first"
+        raise InputError(name, None, cause)
+
+
+class _Bounded(io.RawIOBase):
+    """A decompressed stream that stops when it has grown out of all proportion."""
+
+    def __init__(self, name: str, stream: Any, packed: Callable[[], int]) -> None:
+        self._name, self._stream, self._packed, self._size = name, stream, packed, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count: int = self._stream.readinto(buffer)
+        self._size += count
+        check_expansion(self._name, self._packed(), self._size)
+        return count
 
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -95,12 +132,21 @@ def open_members(path: Path) -> Iterator[tuple[str, io.BufferedReader]]:
         magic = file.peek(8)
         if magic.startswith(b"PK\x03\x04"):
             archive = stack.enter_context(zipfile.ZipFile(file))
+            check_zip(path, archive)
             for name in sorted(archive.namelist()):
                 if not name.endswith("/") and not re.search(r"(^|/)(\.|__MACOSX)", name):
                     yield f"{path}/{name}", buffered(archive.open(name))
             return
         opener = next((o for m, o in _DECOMPRESSORS.items() if magic.startswith(m)), None)
-        yield str(path), buffered(opener(file)) if opener else file
+        packed = file.tell if file.seekable() else lambda: sys.maxsize  # A pipe has no size.
+        yield str(path), buffered(_Bounded(str(path), opener(file), packed)) if opener else file
+
+
+def check_zip(path: Path, archive: zipfile.ZipFile) -> None:
+    """`zipfile` gives no more of a member than its entry states."""
+    check_expansion(
+        str(path), path.stat().st_size, sum(own.file_size for own in archive.infolist())
+    )
 
 
 def buffered(stream: Any) -> io.BufferedReader:

@@ -111,6 +111,9 @@ class Target(ABC, Generic[S]):
         store = self.project.store
         with store.reading():
             stamp, inputs = self._stamp(), self._inputs()
+        if track and (record := self.record):
+            # If this is killed after its files are written, they must not pass for the user's edit.
+            store.artifacts.save(replace(record, stamp="", inputs={}, files={}))
         files, finish = self.make(inputs)
         with store.writing():
             if finish:

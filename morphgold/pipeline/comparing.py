@@ -75,10 +75,7 @@ class Contest:
         )
         if budget == "text":
             sample = next(part for part in corpus.read() if part.block)
-            sizes = [
-                len(BulkEncoder(load_tokenizer(t)).encode(sample.texts, closed=False))
-                for t in plans
-            ]
+            sizes = [len(BulkEncoder(load_tokenizer(t)).encode([sample])) for t in plans]
             steps = (round(self._plan.steps * size / sizes[0]) for size in sizes)
             plans = {
                 t: self._plan.model_copy(update={"steps": n})

@@ -22,6 +22,7 @@ from morphgold.ingest.text import find_files, printable, stem
 from morphgold.morphology.frames import frame_digest
 from morphgold.pipeline.project import Project
 from morphgold.pipeline.settings import CorpusSettings, LexiconSettings
+from morphgold.shards import Shards
 
 log = logging.getLogger(__name__)
 
@@ -39,13 +40,21 @@ _PUBLIC = {
 class Ingestion:
     """One source that is to be in the store."""
 
-    def __init__(self, project: Project, settings: CorpusSettings | LexiconSettings) -> None:
+    def __init__(
+        self,
+        project: Project,
+        settings: CorpusSettings | LexiconSettings,
+        cluster: str | None = None,
+    ) -> None:
         self.project = project
         self.settings = settings
         self.lang = settings.lang
         self.is_corpus = isinstance(settings, CorpusSettings)
         self.kind = "corpus" if self.is_corpus else "lexicon"
         self.pack = project.pack(self.lang)
+        self.shards = Shards(
+            project.root / ".shards" / digest(self.lang, settings.sources)[:16], cluster
+        )
 
     @cached_property
     def files(self) -> list[Path]:
@@ -125,6 +134,7 @@ class Ingestion:
                 self.lang,
                 self.pack,
                 base=self.project.root,
+                shards=self.shards,
                 limit=settings.limit,
                 column=settings.column,
             )
@@ -222,6 +232,8 @@ def ingest(project: Project, ingestions: Sequence[Ingestion]) -> pl.DataFrame:
             rows.append(describe(source) | {"changed": changed})
         for lang in sorted({ingestion.lang for ingestion in ingestions}):
             _screen(project, lang)
+    for ingestion in ingestions:
+        ingestion.shards.discard()
     return pl.DataFrame(rows)
 
 

@@ -63,23 +63,25 @@ class TokenizerTarget(Target[TokenizerSettings]):
         if settings.kind not in READS_GOLD:
             return corpus
         entries = language.gold(depth=settings.depth, min_tier=settings.min_tier, with_morphs=True)
-        vouched = pl.col("source").is_not_null()
-        entries = entries.filter(vouched | (pl.col("confidence") >= settings.min_confidence))
+        entries = entries.filter(
+            pl.col("source").is_not_null() | (pl.col("confidence") >= settings.min_confidence)
+        )
         if settings.kind == "morphpiece":
             pack = language.pack.model_dump(include={"alternations"})
             return corpus | {
                 "gold": formats.morphtable(entries, language.pack),
                 "language pack": pack,
             }
+        vouched = pl.col("tier") != Tier.PREDICTED.value
         if settings.kind != "morphtok":
-            entries = entries.filter(pl.col("count") > 0)
+            entries = entries.filter((pl.col("count") > 0) | (vouched & (settings.kind == "morph")))
         boundaries = formats.boundaries(entries, language.pack)
         if settings.kind == "morph":
-            sure = pl.when(pl.col("tier") != Tier.PREDICTED.value).then(1.0)
-            firmness = entries.select(
-                "word", confidence=sure.otherwise(pl.col("confidence").round(1))
-            )
-            boundaries = boundaries.join(firmness, on="word", maintain_order="left")
+            sure = pl.when(vouched).then(1.0).otherwise(pl.col("confidence").round(1))
+            known = entries.drop_nulls("segments").select("word", confidence=sure, vouched=vouched)
+            boundaries = known.join(
+                boundaries, on="word", how="left", maintain_order="left"
+            ).fill_null("")
         return corpus | {"gold": boundaries}
 
     @property

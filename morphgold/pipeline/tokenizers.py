@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -242,25 +242,3 @@ def _readable(tokenizer: "Tokenizer", text: str) -> list[str]:
     if tokenizer.keeps_to_pretokens or not tokenizer.is_plain:
         return tokenizer.pieces(text)
     return [text[start:end] for start, end in tokenizer.spans(text)]
-
-
-def encode_files(
-    tokenizer: AnyPath,
-    files: Iterable[AnyPath],
-    output: AnyPath,
-    *,
-    column: str | None = None,
-    lines: bool = False,
-) -> int:
-    """Write a corpus as ids, with an end-of-text id after each document. Returns how many."""
-    from morphgold.tokenizers.bulk import BulkEncoder, write_ids
-    from morphgold.tokenizers.kinds import load_tokenizer
-
-    files = list(files)
-    if any(Path(file).resolve() == Path(output).resolve() for file in files):
-        raise MorphgoldError(f"{output} is also an input; choose another name")
-    encoder = BulkEncoder(load_tokenizer(tokenizer))
-    parts = progress.track(texts.file_documents(files, column=column, lines=lines), "Encoding")
-    return write_ids(
-        Path(output), (encoder.encode(p.texts, closed=p.closed) for p in parts), encoder.dtype
-    )

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from filelock import FileLock, Timeout
 
-from morphgold import progress
 from morphgold.errors import MorphgoldError
 from morphgold.evaluate import devices
 from morphgold.evaluate.training import loop, runs
@@ -25,9 +24,9 @@ from morphgold.ingest.parallel import Pair
 from morphgold.ingest.streams import find_stream, pinned, read_stream
 from morphgold.ingest.text import find_files
 from morphgold.pipeline import derived, texts
+from morphgold.pipeline.encoding import encode_documents
 from morphgold.pipeline.project import AnyPath, Project
 from morphgold.tokenizers.base import Tokenizer
-from morphgold.tokenizers.bulk import BulkEncoder, write_ids
 from morphgold.tokenizers.kinds import load_tokenizer
 
 log = logging.getLogger(__name__)
@@ -163,11 +162,7 @@ def train_lm(
             held, parts = held_apart(corpus.read())
             held_out.parent.mkdir(exist_ok=True)
             held_out.write_bytes(held.encode())
-            encoder = BulkEncoder(loaded)
-            encoded = (
-                encoder.encode(p.texts, closed=p.closed) for p in progress.track(parts, "Encoding")
-            )
-            write_ids(ids, encoded, encoder.dtype)
+            encode_documents(loaded, parts, ids)
 
     def job(run: Run) -> LanguageJob:
         return LanguageJob(

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import polars as pl
 
+from morphgold.db.copying import copy_store
 from morphgold.db.store import Store
 from morphgold.errors import InputError, MorphgoldError, choose, member
 from morphgold.evaluate.segmenter import Report
@@ -119,6 +120,7 @@ class Workspace:
         redistribute: bool = True,
         limit: int | str | None = None,
         column: str | None = None,
+        cluster: str | None = None,
     ) -> pl.DataFrame:
         """Count files, folders or streams. Each is its own corpus, unless `name` joins them."""
         locators = [
@@ -131,10 +133,11 @@ class Workspace:
             "redistribute": redistribute,
             "limit": limit,
         }
-        return self._ingest(
+        entries = (
             CorpusSettings.of(lang=lang, sources=group, name=name, column=column, **options)
             for group in _grouped(locators, together=name is not None)
         )
+        return self._ingest(entries, cluster)
 
     def ingest_lexicon(
         self,
@@ -392,6 +395,10 @@ class Workspace:
             project.store, lang, project.pack(lang), member(Depth, depth), options, money
         )
 
+    def backup(self, destination: AnyPath) -> None:
+        """Copy the store, as it is now, to a new SQLite file or an empty database's URL."""
+        copy_store(self._project.store, destination)
+
     def forget(self, output: AnyPath) -> None:
         """Stop keeping a command's output up to date. Its files stay."""
         if not self._project.store.artifacts.forget(self._name(output)):
@@ -400,8 +407,10 @@ class Workspace:
     def _name(self, path: AnyPath) -> str:
         return self._project.name_of(path)
 
-    def _ingest(self, entries: Iterable[CorpusSettings | LexiconSettings]) -> pl.DataFrame:
-        ingestions = [ingesting.Ingestion(self._project, entry) for entry in entries]
+    def _ingest(
+        self, entries: Iterable[CorpusSettings | LexiconSettings], cluster: str | None = None
+    ) -> pl.DataFrame:
+        ingestions = [ingesting.Ingestion(self._project, entry, cluster) for entry in entries]
         return ingesting.ingest(self._project, ingestions)
 
 

@@ -1,12 +1,14 @@
 """What every tokenizer offers, and the folder that it is saved in."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from morphgold.errors import InputError, MorphgoldError, check_version
-from morphgold.files import atomic_folder, digest, read_json, write_json
+from morphgold.files import atomic_folder, digest, json_bytes, read_json, write_json
 
 FORMAT = 1
 MANIFEST = "morphgold.json"
@@ -73,9 +75,9 @@ class Tokenizer(ABC):
         names = (END_OF_TEXT, "</s>", "<eos>", "<|end_of_text|>", "[SEP]")
         return next((self.tokens.index(name) for name in names if name in self.tokens), None)
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
-        return digest(self.files())[:16]
+        return fingerprint_of({name: json_bytes(own) for name, own in self.files().items()})
 
     def save(self, folder: Path, extra: Mapping[str, object] | None = None) -> list[str]:
         """Write its files, and those that `transformers` needs. Returns their names."""
@@ -106,6 +108,10 @@ class Tokenizer(ABC):
             return sorted(path.name for path in draft.iterdir())
 
 
+def fingerprint_of(files: Mapping[str, bytes]) -> str:
+    return digest({name: hashlib.sha256(data).hexdigest() for name, data in files.items()})[:16]
+
+
 def read_manifest(folder: Path) -> str | None:
     """The kind of tokenizer in a folder, if it says. A format from the future is refused."""
     if not (folder / MANIFEST).exists():
@@ -131,11 +137,15 @@ def check_ids(ids: Sequence[int], vocab_size: int) -> list[int]:
 
 
 def check_text(text: str) -> str:
+    utf8(text)
+    return text
+
+
+def utf8(text: str) -> bytes:
     try:
-        text.encode()
+        return text.encode()
     except UnicodeEncodeError as error:
         cause = (
             f"the text has half of a surrogate pair at offset {error.start}, which is not Unicode"
         )
         raise MorphgoldError(cause) from error
-    return text

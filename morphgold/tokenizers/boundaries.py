@@ -3,24 +3,28 @@
 import polars as pl
 
 
-def boundary_offsets(pretokens: pl.DataFrame, boundaries: pl.DataFrame | None) -> pl.DataFrame:
-    """A `row` and an `offset` for each boundary in a pretoken, with its word's other columns.
+def with_entries(pretokens: pl.DataFrame, gold: pl.DataFrame) -> pl.DataFrame:
+    """`row, space, length` for each pretoken, with the columns of its word in the gold, if any.
 
-    `boundaries` has `word, boundaries`. Look-up tries lower case second.
+    Look-up tries lower case second.
     """
-    if boundaries is None:
-        boundaries = pl.DataFrame(schema={"word": pl.String, "boundaries": pl.String})
     word = pl.col("pretoken").str.strip_prefix(" ")
-    known = boundaries["word"].implode()
     keyed = pretokens.select(
         row=pl.int_range(pl.len(), dtype=pl.UInt32),
-        word=pl.when(word.is_in(known)).then(word).otherwise(word.str.to_lowercase()),
+        word=pl.when(word.is_in(gold["word"].implode()))
+        .then(word)
+        .otherwise(word.str.to_lowercase()),
         space=pl.col("pretoken").str.starts_with(" "),
         length=pl.col("pretoken").str.len_chars(),
     )
-    offsets = keyed.join(boundaries, on="word").with_columns(pl.col("boundaries").str.split(","))
-    offset = pl.col("boundaries").cast(pl.Int64) + pl.col("space")
-    offsets = offsets.explode("boundaries").with_columns(offset=offset)
-    return offsets.filter(pl.col("offset") < pl.col("length")).drop(
-        "word", "space", "length", "boundaries"
-    )
+    return keyed.join(gold, on="word", how="left", maintain_order="left").drop("word")
+
+
+def boundary_offsets(pretokens: pl.DataFrame, gold: pl.DataFrame | None) -> pl.DataFrame:
+    """A row for each boundary, with its `offset` in the pretoken. `gold` has `word, boundaries`."""
+    if gold is None:
+        gold = pl.DataFrame(schema={"word": pl.String, "boundaries": pl.String})
+    split = with_entries(pretokens, gold).filter(pl.col("boundaries") != "")
+    offsets = split.with_columns(pl.col("boundaries").str.split(",")).explode("boundaries")
+    offsets = offsets.with_columns(offset=pl.col("boundaries").cast(pl.Int64) + pl.col("space"))
+    return offsets.filter(pl.col("offset") < pl.col("length"))

@@ -10,7 +10,7 @@ from morphgold.errors import InputError, MorphgoldError, needs_extra
 from morphgold.files import read_json
 from morphgold.hub import download, is_hub_id
 from morphgold.tokenizers import flota
-from morphgold.tokenizers.base import Tokenizer, read_manifest
+from morphgold.tokenizers.base import Tokenizer, fingerprint_of, read_manifest
 from morphgold.tokenizers.morphpiece import MorphPiece
 from morphgold.tokenizers.morphtok import MorphTok
 from morphgold.tokenizers.plain import FILE, PlainTokenizer
@@ -46,12 +46,21 @@ def load_tokenizer(folder: str | PathLike[str]) -> Tokenizer:
     kind = read_manifest(path)
     if kind is None and not (path / FILE).exists():
         return _converted(path)
+    read = []
+
+    def files(name: str) -> Any:
+        read.append(name)
+        return read_json(path / name)
+
     try:
-        return _build(kind or FOREIGN, lambda name: read_json(path / name))
+        tokenizer = _build(kind or FOREIGN, files)
     except MorphgoldError:
         raise
     except Exception as error:  # The tokenizers library raises nothing more specific.
         raise InputError(path, None, f"is not a whole tokenizer ({error!r})") from error
+    # It is the same as it would work out for itself, and much quicker.
+    tokenizer.fingerprint = fingerprint_of({name: (path / name).read_bytes() for name in read})
+    return tokenizer
 
 
 def _build(kind: str, files: _Files) -> Tokenizer:

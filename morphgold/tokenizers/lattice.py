@@ -168,34 +168,6 @@ def promise(lattice: Lattice, scores: Floats, costs: Floats, newcomer: float) ->
     return found
 
 
-@njit(cache=True)
-def lessons(lattice: Lattice, scores: Floats, costs: Floats) -> Floats:
-    """For each piece, how much better the cheapest covers that use it are than the best-scored ones.
-
-    It is negative for a piece that draws words away from their cheapest covers.
-    """
-    found = np.zeros(len(scores))
-    table, via = np.zeros((2, LONGEST_WORD + 1)), np.zeros(LONGEST_WORD + 1, np.int64)
-    cheapest, cheapest_via = np.zeros(LONGEST_WORD + 1), via.copy()
-    for word in range(len(lattice.words) - 1):
-        first = lattice.words[word]
-        length = lattice.words[word + 1] - first
-        _forward(lattice, word, scores, costs, -1, table, via)
-        cheapest[1 : length + 1] = -_NEVER
-        for edge in range(lattice.edges[word], lattice.edges[word + 1]):
-            start, end = lattice.start[edge], lattice.end[edge]
-            cost = cheapest[start] + costs[first + start]
-            if scores[lattice.piece[edge]] > -np.inf and cost < cheapest[end]:
-                cheapest[end], cheapest_via[end] = cost, edge
-        regret = table[1, length] - cheapest[length]
-        for path, sign in ((cheapest_via, 1.0), (via, -1.0)):
-            place = length
-            while place and regret > 1e-9:
-                found[lattice.piece[path[place]]] += sign * regret
-                place = lattice.start[path[place]]
-    return found
-
-
 def restricted(lattice: Lattice, alive: Flags) -> Lattice:
     """The lattice without the edges of absent pieces, which is several times quicker to walk."""
     kept = alive[lattice.piece]

@@ -89,6 +89,19 @@ def pieces_of(pretoken: str, table: Mapping[str, str]) -> list[str] | None:
     return [shape.marker] * (shape != SHAPES[0]) + table[word].split(" ")
 
 
+def fuse(pieces: Sequence[str], ranks: Mapping[Fusion, int]) -> tuple[list[Unit], list[int]]:
+    """The tokens that pieces become, and the rank of each fusion on the way."""
+    units: list[Unit] = [(piece,) for piece in pieces]
+    used = []
+    while ranks and (
+        ranked := [(ranks[p], i) for i, p in enumerate(pairwise(units)) if p in ranks]
+    ):
+        rank, i = min(ranked)
+        units[i : i + 2] = [units[i] + units[i + 1]]
+        used.append(rank)
+    return units, used
+
+
 def name_of(piece: str) -> str:
     """A morph's name among the tokens, where BPE may have a `bat` or a `#` of its own."""
     return "<|joint|>" if piece == "#" else piece if "#" in piece else f"_{piece}"
@@ -116,8 +129,8 @@ class MorphPiece(Tokenizer):
         ids = {name: number for number, name in enumerate(self.tokens)}
         self._from_bpe = [ids[name] for name in bpe.tokens]
         self._to_bpe = {number: own for own, number in enumerate(self._from_bpe)}
-        self._ids = {unit: ids[name] for unit, name in names.items()}
-        self._units = {number: unit for unit, number in self._ids.items()}
+        self.unit_ids = {unit: ids[name] for unit, name in names.items()}
+        self._units = {number: unit for unit, number in self.unit_ids.items()}
         self._ranks = {fusion: rank for rank, fusion in reversed(list(enumerate(fusions)))}
         self._morphs = {piece: from_piece(piece) for piece in morphs}
         self._words = {pieces: word for word, pieces in table.items()}
@@ -130,15 +143,7 @@ class MorphPiece(Tokenizer):
         return number in self._units and self._units[number][-1] not in MARKERS
 
     def _fused(self, pieces: Sequence[str]) -> list[Unit]:
-        units: list[Unit] = [(piece,) for piece in pieces]
-        while self._ranks and (
-            ranked := [
-                (self._ranks[p], i) for i, p in enumerate(pairwise(units)) if p in self._ranks
-            ]
-        ):
-            _, i = min(ranked)
-            units[i : i + 2] = [units[i] + units[i + 1]]
-        return units
+        return fuse(pieces, self._ranks)[0]
 
     def encode_batch(self, texts: Sequence[str]) -> list[list[int]]:
         parted = [_pretoken.findall(check_text(text)) for text in texts]
@@ -146,7 +151,7 @@ class MorphPiece(Tokenizer):
         rest = []
         for pretoken in set(chain.from_iterable(parted)).difference(known):
             if pieces := pieces_of(pretoken, self.table):
-                known[pretoken] = [self._ids[unit] for unit in self._fused(pieces)]
+                known[pretoken] = [self.unit_ids[unit] for unit in self._fused(pieces)]
             else:
                 rest.append(pretoken)
         for pretoken, ids in zip(rest, self.bpe.encode_batch(rest), strict=True):

@@ -1,9 +1,7 @@
 """Training MorphPiece: trim the table by the corpus, then learn BPE on the text that is left."""
 
 import logging
-from bisect import bisect_left
 from collections import Counter
-from functools import cache
 
 import numpy as np
 import polars as pl
@@ -20,6 +18,7 @@ from morphgold.tokenizers.morphpiece import (
     MorphPiece,
     Unit,
     find_entry,
+    fuse,
     is_one_word,
     pieces_of,
 )
@@ -70,6 +69,11 @@ def train_morphpiece(
             "ingest a lexicon or a larger corpus"
         )
     morphs = {piece for pieces in kept.values() for piece in pieces.split(" ")}
+    if extra_tokens is not None:
+        # A root that is a word stands for it too, and BPE needs no token of its own for that.
+        kept |= {
+            piece: piece for piece in sorted(morphs) if "#" not in piece and piece not in entries
+        }
     pieces = pl.Series(
         [pieces_of(p, kept) for p in pretokens["pretoken"]], dtype=pl.List(pl.String)
     )
@@ -79,29 +83,25 @@ def train_morphpiece(
         return MorphPiece(bpe, kept, pack)
 
     listed = pretokens.with_columns(piece=pieces).drop_nulls()
-    fusions = _fusions(listed, max(1, (room - MIN_VOCAB_SIZE) // 2))
+    fusions = _fusions(listed, max(1, (room - MIN_VOCAB_SIZE) * 2 // 3))
     usual = token_count(train_bpe(pretokens, vocab_size), pretokens)
 
-    def fused(count: int) -> MorphPiece:
-        added = len({left + right for left, right in fusions[:count]})
-        return MorphPiece(_shortened(bpe, room - added), kept, pack, fusions[:count])
-
-    @cache
-    def extra(count: int) -> float:
-        return token_count(fused(count), pretokens) / usual - 1
-
-    # Past some point, a fusion saves less than the BPE token whose place it takes.
-    steps = np.unique(np.geomspace(1, len(fusions) + 1, 48).astype(int) - 1).tolist()
-    stop = bisect_left(
-        range(len(steps) - 1),
-        True,
-        key=lambda i: extra(steps[i]) <= extra_tokens or extra(steps[i + 1]) > extra(steps[i]),
-    )
-    if extra(steps[stop]) > extra_tokens:
+    # Each fusion saves some tokens, and takes the place of the last BPE token, which saved some too.
+    saved, ranks = np.zeros(len(fusions) + 1), {f: n for n, f in reversed(list(enumerate(fusions)))}
+    for own, count in listed.select("piece", "count").iter_rows():
+        for rank in fuse(own, ranks)[1]:
+            saved[rank + 1] += count
+    sizes = np.linspace(0, len(fusions), 7).astype(int)
+    others = [token_count(_shortened(bpe, room - size), rest) for size in sizes]
+    unfused = (listed["piece"].list.len() * listed["count"]).sum()
+    extra = (unfused - saved.cumsum() + np.interp(range(len(saved)), sizes, others)) / usual - 1
+    count = int(np.argmin(np.maximum(extra, extra_tokens)))
+    if extra[count] > extra_tokens:
         log.warning(
-            "fusing morphs gets no closer to BPE than %.1f%% more tokens", 100 * extra(steps[stop])
+            "fusing morphs gets no closer to BPE than %.1f%% more tokens", 100 * extra[count]
         )
-    return fused(steps[stop])
+    added = len({left + right for left, right in fusions[:count]})
+    return MorphPiece(_shortened(bpe, room - added), kept, pack, fusions[:count])
 
 
 def _fusions(listed: pl.DataFrame, most: int) -> list[Fusion]:

@@ -131,3 +131,28 @@ def test_an_older_store_is_backed_up_and_migrated_whole(tmp_path):
     assert current_revision(backup) == "0001"
     for evidence in (migrated.evidence, Evidence(backup)):
         assert evidence.of("en")["word"].to_list() == ["kept"]
+
+
+def dump(store):
+    queries = (
+        sa.select(table).order_by(*table.primary_key) for table in tables.metadata.sorted_tables
+    )
+    return [store.database.rows(query) for query in queries]
+
+
+def test_a_store_in_use_is_copied_there_and_back(hindi, database_url, tmp_path):
+    hindi.correct("घरों", "घर|ों", lang="hi", note='"a",\n\\N')
+    hindi.review.write_sheet("hi", output=tmp_path / "queue.csv", limit=3)
+    hindi.releases.create("1", output=tmp_path / "1")
+    before, writer = dump(hindi._project.store), Store(hindi.path / "morphgold.db")
+    with writer.writing():
+        add_claims(writer, ["not committed yet"])
+        hindi.backup(database_url)
+    with Workspace(hindi.path, database_url=database_url) as moved:
+        moved.backup(tmp_path / "back.db")
+        assert dump(moved._project.store) == dump(Store(tmp_path / "back.db")) == before
+        assert moved.correct("घरों", "घरो|ं", lang="hi")["segments"].item() == "घरो @@ं"
+        with pytest.raises(MorphgoldError, match="is not empty"):
+            hindi.backup(database_url)
+    with pytest.raises(MorphgoldError, match="exists"):
+        hindi.backup(tmp_path / "back.db")

@@ -30,17 +30,24 @@ def hindi_boundaries(hindi_pretokens):
     words = hindi_pretokens["pretoken"].str.strip_prefix(" ").unique().sort()
     split = words.filter(words.str.contains("..(ने|ना|ता|ते|कर|ों|ें)$"))
     offsets = (split.str.len_chars() - 2).cast(str)
-    return pl.DataFrame({"word": split, "boundaries": offsets, "confidence": 1.0})
+    return pl.DataFrame({"word": split, "boundaries": offsets})
 
 
 @pytest.fixture(scope="session")
-def folders(hindi_pretokens, hindi_boundaries, tmp_path_factory):
+def hindi_gold(hindi_pretokens, hindi_boundaries):
+    words = hindi_pretokens.select(word=pl.col("pretoken").str.strip_prefix(" ")).unique()
+    entries = words.join(hindi_boundaries, on="word", how="left").fill_null("")
+    return entries.with_columns(confidence=1.0, vouched=False)
+
+
+@pytest.fixture(scope="session")
+def folders(hindi_pretokens, hindi_boundaries, hindi_gold, tmp_path_factory):
     """Gives the folder of a tokenizer of any kind, which is trained when it is first asked for."""
     few = hindi_pretokens.sort("count", "pretoken", descending=True).head(4000)
     few = few.with_columns(pl.col("count") // 5000 + 1)
     trainers = {
         "sutra": lambda: train_sutra(hindi_pretokens, hindi_boundaries, 5000),
-        "morph": lambda: train_morph(few, hindi_boundaries, 1500),
+        "morph": lambda: train_morph(few, hindi_gold, 1500),
         "morphtok": lambda: train_morphtok(few, hindi_boundaries, 1500),
         "superbpe": lambda: train_superbpe(few, [HINDI, MARKER_LIKE], 1500),
         "morphpiece": lambda: english_morphpiece(),

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morphgold import load_tokenizer
+from morphgold.morphology import chunks
 from morphgold.tokenizers import bulk
 from tests import samples
 from tests.tokenizers.texts import EVERY, TEXTS
@@ -13,15 +14,16 @@ from tests.tokenizers.texts import EVERY, TEXTS
 
 @pytest.mark.parametrize("kind", EVERY)
 def test_bulk_encoding_gives_the_tokenizers_own_ids(folders, kind, monkeypatch):
-    monkeypatch.setattr(bulk, "_MOST_UNITS", 40)  # It has to forget, again and again.
-    monkeypatch.setattr(bulk, "_MOST_BYTES", 200)
+    monkeypatch.setattr(chunks, "_MOST_CHUNKS", 40)  # It has to forget, again and again.
+    monkeypatch.setattr(chunks, "_FIRST_SLOTS", 4)
+    monkeypatch.setattr(chunks, "_MOST_BYTES", 200)
     tokenizer = load_tokenizer(folders(kind))
     encoder = bulk.BulkEncoder(tokenizer)
 
     @given(st.lists(TEXTS | st.text("aZ09 .'\n\té²", max_size=20), max_size=3))
     def check(texts):
         wanted = [number for ids in tokenizer.encode_batch(texts) for number in (*ids, 0)]
-        assert encoder.encode(texts, closed=True).tolist() == wanted
+        assert encoder.encode([(texts, True)]).tolist() == wanted
 
     check()
 

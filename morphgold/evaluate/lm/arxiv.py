@@ -75,7 +75,7 @@ def fine_tune(
         for first in range(0, len(examples), _BATCH):
             sequences, wanted = zip(*examples[first : first + _BATCH], strict=True)
             ids = padded(sequences, pad, device)
-            with torch.autocast(device.type, torch.bfloat16, devices.has_bf16()):
+            with devices.mixed_precision():
                 logits = model(ids, attention_mask=ids != pad, use_cache=False).logits
             yield logits.float(), torch.tensor(wanted, device=device)
 

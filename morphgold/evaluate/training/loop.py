@@ -67,7 +67,7 @@ def seed_torch(*numbers: int) -> None:
 
 def train(job: Job, run: Run, folder: Path) -> Run:
     plan, on_cpu = run.plan, devices.best_device().type == "cpu"
-    accelerator = Accelerator(cpu=on_cpu, mixed_precision="bf16" if devices.has_bf16() else "no")
+    accelerator = Accelerator(cpu=on_cpu)
     job.to(accelerator.device)
     groups = [
         {
@@ -154,7 +154,8 @@ def _backward(
     total = torch.zeros((), device=accelerator.device)
     for start in range(0, len(own), at_once):
         with nullcontext() if start + at_once >= len(own) else accelerator.no_sync(job):
-            loss = job(own[start : start + at_once])
+            with devices.mixed_precision():
+                loss = job(own[start : start + at_once])
             (loss * weight).backward()
         total += loss.detach() * bool(weight)
     return total

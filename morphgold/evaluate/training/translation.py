@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -52,6 +53,12 @@ class TranslationJob(Job):
             "ffn_dim": plan.feed_forward,
             "layerdrop": 0.0,
         }
+        both: dict[str, Any] = {
+            f"{side}_{name}": shape[name] for side in ("encoder", "decoder") for name in shape
+        }
+        ends: dict[str, Any] = {
+            f"{end}_token_id": tokenizer.end_of_text for end in ("bos", "eos", "decoder_start")
+        }
         seed_torch(run.seed)
         config = transformers.M2M100Config(
             vocab_size=max(len(names), self._pad + 1),
@@ -61,12 +68,8 @@ class TranslationJob(Job):
             dropout=plan.dropout,
             attention_dropout=0.0,
             pad_token_id=self._pad,
-            **{f"{end}_token_id": tokenizer.end_of_text for end in ("bos", "eos", "decoder_start")},
-            **{
-                f"{side}_{name}": value
-                for side in ("encoder", "decoder")
-                for name, value in shape.items()
-            },
+            **both,
+            **ends,
         )
         self.model = transformers.M2M100ForConditionalGeneration(config)
 

@@ -1,5 +1,6 @@
 """A release's folder: writing a language into it, and reading one back."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,7 +34,8 @@ class Contents(NamedTuple):
 def _write(path: Path, frame: pl.DataFrame) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # How a frame lies in memory must not show in the bytes.
-    frame.rechunk().write_parquet(path, row_group_size=50_000, statistics=False)
+    frame.rechunk().write_parquet(data := io.BytesIO(), row_group_size=50_000, statistics=False)
+    path.write_bytes(data.getbuffer())  # Polars would report a full disk as a fault of the file.
 
 
 def write_language(folder: Path, lang: str, contents: Contents, pack: Pack) -> None:

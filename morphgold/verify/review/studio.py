@@ -140,7 +140,7 @@ class Studio:
 
     def set_reviewers(self, task: int, count: int) -> None:
         """The Community edition has no other way to give chosen tasks to several people."""
-        self._call("PATCH", f"tasks/{task}/", {"overlap": count, "is_labeled": False})
+        self._call("PATCH", f"tasks/{task}/", {"overlap": count, "is_labeled": False}, review=True)
 
     def delete_tasks(self, project: int, ids: Sequence[int]) -> None:
         chosen = {"selectedItems": {"all": False, "included": list(ids)}}

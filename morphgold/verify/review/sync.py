@@ -30,6 +30,7 @@ MOST_DELETIONS = 10
 """More deleted annotations than this at once are someone tidying up, and not second thoughts."""
 
 _BATCH = 1000
+_MOST_DOUBLED = 50
 _DESCRIPTIONS = {
     "review": "Enter accepts. 1 to 5 choose a candidate, and 6 to 0 flag the word.",
     "audit": "A random sample of the gold. Judge each word on its merits.",
@@ -181,12 +182,24 @@ class Sync:
                 for start in range(0, len(own), _BATCH):
                     self._import(project, deal(own[start : start + _BATCH]))
                     advance(len(own[start : start + _BATCH]))
-        for task in self._tasks().values():
-            single = self._overlaps.get((task.key, task.remote or ""), 1) < task.reviewers
-            if single and task.remote and task.state == State.OPEN:
-                with suppress(Gone):
-                    self._studio.set_reviewers(_number(task.remote), task.reviewers)
+        self.ask_second_reviewers(_MOST_DOUBLED)
         return missing
+
+    def ask_second_reviewers(self, ahead: int) -> None:
+        """It takes a request for each task, so only those that are answered or `ahead` are done now.
+
+        The others get their turn later, and are opened again if one person has answered meanwhile.
+        """
+        due = [
+            task
+            for task in self._tasks().values()
+            if task.state == State.OPEN
+            and task.remote
+            and self._overlaps.get((task.key, task.remote), 1) < task.reviewers
+        ]
+        for task in [t for t in due if t.stamp] + [t for t in due if not t.stamp][:ahead]:
+            with suppress(Gone):
+                self._studio.set_reviewers(_number(task.remote or ""), task.reviewers)
 
     def _import(self, project: _Project, cards: list[Card]) -> None:
         ids = self._studio.import_tasks(project.id, [page.to_task(card) for card in cards])

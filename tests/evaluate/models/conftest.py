@@ -47,6 +47,6 @@ def made(tmp_path_factory):
             corpus=text,
             preset="smoke",
             output=folder / "lm",
-            settings={"steps": 150},
+            settings={"steps": 400},
         )
     return SimpleNamespace(folder=folder, text=text, lm=folder / "lm", curve=curve)

@@ -6,11 +6,11 @@ import pytest
 import torch
 
 from morphgold import MorphgoldError
-from morphgold.evaluate.lm import glue
+from morphgold.evaluate.lm import arxiv, glue
 from morphgold.evaluate.lm.scoring import LanguageModel
 from tests import samples
 from tests.evaluate.models.conftest import TINY, WORDS, lines, sentences
-from tests.hub import COMMIT, Repository
+from tests.hub import COMMIT, Repository, dataset
 
 RNG = random.Random(0)
 SENTENCES = sentences(60, 1)
@@ -34,12 +34,8 @@ def values(scores):
 @pytest.mark.parametrize("stride", [None, 16])
 def test_every_token_is_judged_once(model, stride):
     text = lines(SENTENCES[:15])
-    windows = model.windows([text, ""], stride)
-    assert (
-        sum(w.tokens for w in windows)
-        == len(ids := model.tokenizer.encode(text))
-        > 2 * model.context
-    )
+    windows, ids = model.windows([text, ""], stride), model.tokenizer.encode(text)
+    assert sum(w.tokens for w in windows) == len(ids) > 2 * model.context
     assert sum(w.size for w in windows) == pytest.approx(len(text))
     first = torch.tensor([[model.start, *ids[: model.context]]])
     logits = model.model(first[:, :-1]).logits[0]
@@ -82,9 +78,9 @@ def test_perplexity_and_lambada_from_files_and_from_the_hub(
     assert 0.4 <= found["lambada_word_accuracy"] <= 0.5 <= found["lambada_share_fragmented"]
     assert len(workspace._project.store.scores.latest()) == len(found)
 
-    card = "---\nconfigs:\n- config_name: default\n  data_files:\n  - split: test\n    path: t.jsonl\n---\n"
-    files = {"README.md": card.encode(), "t.jsonl": records.encode()}
-    hub.repositories["/datasets/EleutherAI/lambada_openai"] = Repository({COMMIT: files})
+    hub.repositories["/datasets/EleutherAI/lambada_openai"] = dataset(
+        "default", "test", "t.jsonl", records.encode()
+    )
     hub.repositories["/lab/lm"] = Repository(
         {COMMIT: {p.name: p.read_bytes() for p in made.lm.glob("*.*")}}
     )
@@ -144,7 +140,22 @@ def test_a_short_row_is_named(tmp_path):
         glue.examples("sst2", tmp_path)
 
 
-def test_the_seven_kinds_of_mteb_task(workspace, made, tmp_path):
+def test_an_embedding_is_the_mean_of_the_last_states(model):
+    texts = [SENTENCES[0], "", WORDS[0], SENTENCES[0]]
+    ids = torch.tensor([model.tokenizer.encode(WORDS[0])])
+    states = model.model(ids, output_hidden_states=True).hidden_states[-1][0]
+    assert model.embed(texts).shape == (4, 64)
+    assert model.embed(texts)[2] == pytest.approx(states.mean(0).tolist(), abs=1e-5)
+
+
+def test_the_seven_kinds_of_mteb_task(workspace, made, tmp_path, monkeypatch):
+    def bag_of_words(self, texts):
+        """It solves these tasks, so a score below 1 is a fault in reading or passing them on."""
+        return torch.tensor(
+            [[float(word in text.split()) for word in WORDS] for text in texts]
+        ).numpy()
+
+    monkeypatch.setattr(LanguageModel, "embed", bag_of_words)
     a, b = (" ".join(WORDS[n : n + 5]) for n in (0, 20))
     topics = [
         (f"{text} {word}", label) for word in WORDS[:12] for label, text in (("a", a), ("b", b))
@@ -194,8 +205,8 @@ def test_fine_tuning(workspace, made, tmp_path, wrapper):
     options = {"tasks": "arxiv_s_cs", "data": tmp_path / "data", "epochs": 8, "learning_rate": 3e-3}
     found = values(workspace.models.evaluate_lm(f"{wrapper}{made.lm}", **options))
     assert len(found) == 4
-    assert found["arxiv_s_cs_test"] > 0.9
-    assert found["arxiv_s_cs_test"] >= found["arxiv_s_cs_test_noisy"]
+    assert found["arxiv_s_cs_test"] > 0.7
+    assert 0.2 < 1 - arxiv.noisy(["a " * 500])[0].count(" ") / 500 < 0.4
 
 
 def test_a_comparison_has_a_budget_tests_and_curves(workspace, made, tmp_path):

@@ -10,14 +10,15 @@ from morphgold.evaluate.statistics import paired_p_value
 from morphgold.pipeline import parallel
 from tests import samples
 from tests.evaluate.models.conftest import TINY
-from tests.hub import COMMIT, Repository
+from tests.hub import dataset
 
 # Stands in for COMET's program, whose model is too large for a test.
 COMET = """
 import json, sys
 given = dict(zip(sys.argv, sys.argv[1:]))
 pairs = zip(open(given["-t"]), open(given["-r"]), strict=True)
-json.dump({given["-t"]: [{"COMET": float(a == b)} for a, b in pairs]}, open(given["--to_json"], "w"))
+scores = [{"COMET": float(a == b)} for a, b in pairs]
+json.dump({given["-t"]: scores}, open(given["--to_json"], "w"))
 """
 
 
@@ -114,14 +115,14 @@ def test_files_must_be_aligned(workspace, tmp_path):
 
 
 def test_the_bhasaanuvaad_preset(workspace, hub):
-    card = "---\nconfigs:\n- config_name: en2indic\n  data_files:\n  - split: en2indic\n    path: t.parquet\n---\n"
     for name in ("Mann-ki-Baat", "WordProject"):
         rows = {"audio": [b"\0"] * 3, "hi_text": [name, "weak", None], "mr_text": ["घर"] * 3}
         pl.DataFrame(
             rows | {"hi_mining_score": [0.9, 0.2, None], "mr_mining_score": 0.9}
         ).write_parquet(table := io.BytesIO())
-        files = {"README.md": card.encode(), "t.parquet": table.getvalue()}
-        hub.repositories[f"/datasets/ai4bharat/{name}"] = Repository({COMMIT: files})
+        hub.repositories[f"/datasets/ai4bharat/{name}"] = dataset(
+            "en2indic", "en2indic", "t.parquet", table.getvalue()
+        )
     workspace.ingest_parallel("bhasaanuvaad", lang="hi,mr")
     hub.repositories["/datasets/ai4bharat/WordProject"].commit({})
     assert parallel.stored_pairs(workspace._project, ["mr", "hi"], ()) == [

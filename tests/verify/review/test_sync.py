@@ -67,6 +67,15 @@ def test_a_push_can_be_cut_short_anywhere(english, sdk, monkeypatch, owner, step
     assert sorted(task.overlap for task in tasks(sdk)) == [1, 1, 1, 2, 2, 2]
 
 
+def test_a_double_task_that_was_answered_early_is_opened_again(english, sdk, monkeypatch):
+    monkeypatch.setattr(sync, "_MOST_DOUBLED", 1)
+    english.review.push("en", words=["years", "bats"], double_share=1)
+    answer(sdk, "bats", "bat|s")
+    assert [(task.overlap, task.is_labeled) for task in tasks(sdk)] == [(2, False), (1, True)]
+    english.review.pull()
+    assert [(task.overlap, task.is_labeled) for task in tasks(sdk)] == [(2, False), (2, False)]
+
+
 def test_a_pull_that_is_cut_short_loses_nothing(english, sdk, monkeypatch):
     english.review.push("en", words=["years"])
     answer(sdk, "years", "year|s")
