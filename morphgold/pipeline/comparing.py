@@ -22,7 +22,7 @@ from morphgold.files import atomic_file, digest
 from morphgold.ingest.parallel import Pair
 from morphgold.pipeline import derived, training, translating
 from morphgold.pipeline.project import AnyPath, Project
-from morphgold.tokenizers.bulk import BulkEncoder
+from morphgold.tokenizers.bulk import BulkEncoder, packed
 from morphgold.tokenizers.kinds import load_tokenizer
 
 log = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ class Contest:
         )
         if budget == "text":
             sample = next(part for part in corpus.read() if part.block)
-            sizes = [len(BulkEncoder(load_tokenizer(t)).encode([sample])) for t in plans]
+            sizes = [len(BulkEncoder(load_tokenizer(t)).encode(packed(*sample))) for t in plans]
             steps = (round(self._plan.steps * size / sizes[0]) for size in sizes)
             plans = {
                 t: self._plan.model_copy(update={"steps": n})

@@ -14,7 +14,7 @@ from morphgold.pipeline import texts
 from morphgold.pipeline.project import AnyPath, Paths, listed
 from morphgold.shards import Shards, grouped
 from morphgold.tokenizers.base import Tokenizer
-from morphgold.tokenizers.bulk import encode_shard, id_type, write_ids
+from morphgold.tokenizers.bulk import encode_shard, id_type, packed, write_ids
 from morphgold.tokenizers.kinds import load_tokenizer
 
 
@@ -25,14 +25,13 @@ def encode_documents(
     shards, dtype = Shards(output.with_name(f".{output.name}.shards"), cluster), id_type(tokenizer)
     state = hashlib.sha256(tokenizer.fingerprint.encode())
 
-    def hashed(parts: list[Documents]) -> tuple[str, list[Documents]]:
-        for part in parts:
-            state.update(b"".join(text.encode() + b"\xff" * part.closed for text in part.texts))
-        return state.hexdigest(), parts
+    def hashed(parts: list[bytes]) -> tuple[str, bytes]:
+        state.update(data := b"".join(parts))
+        return state.hexdigest(), data
 
     # Small shards keep every core busy. On a cluster, the tokenizer travels with each.
-    tracked, share = progress.track(documents, "Encoding"), 1 if cluster else 1 / 8
-    groups = grouped(tracked, lambda part: sum(map(len, part.texts)), share)
+    parts = (packed(*part) for part in progress.track(documents, "Encoding"))
+    groups = grouped(parts, len, 1 if cluster else 1 / 8)
     results = shards.results(partial(encode_shard, tokenizer), map(hashed, groups))
     count = write_ids(output, (np.frombuffer(result, dtype) for result in results), dtype)
     shards.discard()

@@ -140,7 +140,7 @@ class Review:
         for code in [lang] if lang else self._store.reviews.languages():
             with self._synced(code) as sync:
                 found.append(_answers(code, sync.pull()))
-                sync.ask_second_reviewers(0)
+                sync.ask_second_reviewers()
         return pl.concat([_answers("", []), *found])
 
     def sync(

@@ -4,9 +4,10 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
@@ -21,10 +22,7 @@ from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
 from morphgold.morphology.pack import Pack
 from morphgold.pipeline import correcting, ingesting, lookup, parallel, running, scoring, verifying
-from morphgold.pipeline.models import Models
 from morphgold.pipeline.project import STORE_NAME, AnyPath, Paths, Project, listed
-from morphgold.pipeline.releases import Releases
-from morphgold.pipeline.review import Review
 from morphgold.pipeline.settings import (
     FILE_NAME,
     RECIPES,
@@ -35,11 +33,16 @@ from morphgold.pipeline.settings import (
     read_settings,
 )
 from morphgold.pipeline.targets import ExportTarget, ModelTarget
-from morphgold.pipeline.tokenizers import Tokenizers
 from morphgold.verify.llm import summary
 from morphgold.verify.llm.budget import Budget
 from morphgold.verify.llm.session import Session
 from morphgold.verify.review.deciding import Ruling
+
+if TYPE_CHECKING:
+    from morphgold.pipeline.models import Models
+    from morphgold.pipeline.releases import Releases
+    from morphgold.pipeline.review import Review
+    from morphgold.pipeline.tokenizers import Tokenizers
 
 log = logging.getLogger(__name__)
 
@@ -59,10 +62,32 @@ class Workspace:
         read_settings(self.path / FILE_NAME)
         url = os.environ.get("MORPHGOLD_DATABASE_URL") if database_url is None else database_url
         self._project = Project(self.path, Store(url or self.path / STORE_NAME))
-        self.review = Review(self._project)
-        self.tokenizers = Tokenizers(self._project)
-        self.releases = Releases(self._project)
-        self.models = Models(self._project)
+
+    # Each of these is imported when it is first used, which keeps the quick commands quick.
+
+    @cached_property
+    def review(self) -> "Review":
+        from morphgold.pipeline.review import Review
+
+        return Review(self._project)
+
+    @cached_property
+    def tokenizers(self) -> "Tokenizers":
+        from morphgold.pipeline.tokenizers import Tokenizers
+
+        return Tokenizers(self._project)
+
+    @cached_property
+    def releases(self) -> "Releases":
+        from morphgold.pipeline.releases import Releases
+
+        return Releases(self._project)
+
+    @cached_property
+    def models(self) -> "Models":
+        from morphgold.pipeline.models import Models
+
+        return Models(self._project)
 
     @classmethod
     def init(

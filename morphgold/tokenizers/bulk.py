@@ -1,7 +1,7 @@
 """Encoding a corpus. Each distinct chunk of it goes through the tokenizer once."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,11 @@ def id_type(tokenizer: Tokenizer) -> np.dtype[Any]:
     return np.dtype("<u2" if tokenizer.vocab_size <= 1 << 16 else "<u4")
 
 
+def packed(texts: Iterable[str], closed: bool) -> bytes:
+    """Texts as one string of bytes. If they are `closed`, each ends a document."""
+    return b"".join(piece for text in texts for piece in (utf8(text), END * closed) if piece)
+
+
 class BulkEncoder:
     def __init__(self, tokenizer: Tokenizer) -> None:
         if (end := tokenizer.end_of_text) is None:
@@ -47,13 +52,11 @@ class BulkEncoder:
         self._plain = PlainPretokens(tokenizer) if isinstance(tokenizer, MorphPiece) else None
         self._ids, self._ends = np.zeros(0, self.dtype), np.zeros(1, np.int64)
 
-    def encode(self, parts: Sequence[tuple[Sequence[str], bool]]) -> Ints:
-        """Each part is some texts, and whether each of them ends a document."""
+    def encode(self, data: bytes) -> Ints:
+        """The ids of what `packed` made."""
         if not self._tokenizer.keeps_to_pretokens:
-            batches = ((self._tokenizer.encode_batch(texts), closed) for texts, closed in parts)
-            encoded = (ids + [self._end] * closed for batch, closed in batches for ids in batch)
-            return np.fromiter(chain.from_iterable(encoded), self.dtype)
-        data = b"".join(utf8(text) + END * closed for texts, closed in parts for text in texts)
+            encoded = self._tokenizer.encode_batch([text.decode() for text in data.split(END)])
+            return np.array([n for ids in encoded for n in (*ids, self._end)][:-1], self.dtype)
         if not data:
             return self._ids[:0]
         numbers, known = self._chunks.number(data)
@@ -91,11 +94,11 @@ class BulkEncoder:
         return ids, sizes
 
 
-def encode_shard(tokenizer: Tokenizer, parts: Sequence[tuple[Sequence[str], bool]]) -> bytes:
+def encode_shard(tokenizer: Tokenizer, data: bytes) -> bytes:
     """A worker keeps its encoder from shard to shard, and with it the chunks that it has seen."""
     if getattr(_own, "fingerprint", None) != tokenizer.fingerprint:
         _own.encoder, _own.fingerprint = BulkEncoder(tokenizer), tokenizer.fingerprint
-    return bytes(_own.encoder.encode(parts).tobytes())
+    return bytes(_own.encoder.encode(data).tobytes())
 
 
 def write_ids(path: Path, parts: Iterable[Ints], dtype: np.dtype[Any]) -> int:

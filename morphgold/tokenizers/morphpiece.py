@@ -148,14 +148,12 @@ class MorphPiece(Tokenizer):
     def encode_batch(self, texts: Sequence[str]) -> list[list[int]]:
         parted = [_pretoken.findall(check_text(text)) for text in texts]
         known = self._known = self._known if len(self._known) < _MOST_KNOWN else {}
-        rest = []
+        tokenize = self.bpe.backend.model.tokenize
         for pretoken in set(chain.from_iterable(parted)).difference(known):
             if pieces := pieces_of(pretoken, self.table):
                 known[pretoken] = [self.unit_ids[unit] for unit in self._fused(pieces)]
             else:
-                rest.append(pretoken)
-        for pretoken, ids in zip(rest, self.bpe.encode_batch(rest), strict=True):
-            known[pretoken] = [self._from_bpe[number] for number in ids]
+                known[pretoken] = [self._from_bpe[token.id] for token in tokenize(pretoken)]
         return [[number for pretoken in parts for number in known[pretoken]] for parts in parted]
 
     def pieces(self, text: str) -> list[str]:

@@ -79,14 +79,12 @@ class PlainPretokens:
             .then(pl.lit("upper"))
         )
         rows = rows.with_columns(case=case, lowered=lowered, glued=pl.col("text") == word)
-        capitals = rows.with_row_index().filter(word != pl.col("lowered"))
-        second = capitals.join(self._table, left_on="lowered", right_on="entry").select(
-            "index", "pieces"
-        )
-        rows = rows.join(
-            self._table, left_on="word", right_on="entry", how="left", maintain_order="left"
-        )
-        rows = rows.with_row_index().join(second, on="index", how="left", maintain_order="left")
+        asked = pl.concat([rows["word"], rows["lowered"]]).implode()
+        table = self._table.filter(pl.col("entry").is_in(asked))
+        for key in ("word", "lowered"):
+            rows = rows.join(
+                table, left_on=key, right_on="entry", how="left", maintain_order="left"
+            )
         exact = pl.col("pieces").is_not_null()
         markers = {
             f"{glued}{case}".lower(): f"{Shape(glued, case).marker} " * bool(glued or case)

@@ -86,7 +86,7 @@ def train_morphpiece(
     fusions = _fusions(listed, max(1, (room - MIN_VOCAB_SIZE) * 2 // 3))
     usual = token_count(train_bpe(pretokens, vocab_size), pretokens)
 
-    # Each fusion saves some tokens, and takes the place of the last BPE token, which saved some too.
+    # Each fusion saves some tokens, and takes the place of a BPE token, which saved some too.
     saved, ranks = np.zeros(len(fusions) + 1), {f: n for n, f in reversed(list(enumerate(fusions)))}
     for own, count in listed.select("piece", "count").iter_rows():
         for rank in fuse(own, ranks)[1]:

@@ -3,6 +3,7 @@
 import csv
 import re
 import time
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -98,15 +99,19 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
 
 
+def _keyword(cell: str) -> str:
+    return re.sub(r"[\s_.।-]+", " ", unicodedata.normalize("NFKC", cell).lower()).strip()
+
+
 def to_reply(cells: Mapping[str, str], origin: str, reviewer: str) -> Reply | None:
     """None for a row that was left for later."""
-    answer, flag = unguarded(cells["answer"]), re.sub(r"[\s_-]+", " ", cells["flag"].lower())
+    answer, flag = unguarded(cells["answer"]), _keyword(cells["flag"])
     if not (answer or flag or cells["note"]):
         return None
-    if answer.lower().replace("-", " ") in _FLAG_OF and not flag and answer != cells["word"]:
-        answer, flag = "", answer.lower().replace("-", " ")
+    if _keyword(answer) in _FLAG_OF and not flag and answer != cells["word"]:
+        answer, flag = "", _keyword(answer)
     parts = [part.strip() for part in answer.split(";") if part.strip()]
-    numbers = [part for part in parts if re.fullmatch(r"\d{1,3}([.,]0|([\s,.]+\d)*)", part)]
+    numbers = [part for part in parts if re.fullmatch(r"\d{1,3}([.,]0|([\s,.]+\d)*\.?)", part)]
     picks = [int(n) for part in numbers for n in re.findall(r"\d+", re.sub(r"[.,]0$", "", part))]
     typed = [part for part in parts if part not in numbers]
     return Reply(

@@ -182,11 +182,11 @@ class Sync:
                 for start in range(0, len(own), _BATCH):
                     self._import(project, deal(own[start : start + _BATCH]))
                     advance(len(own[start : start + _BATCH]))
-        self.ask_second_reviewers(_MOST_DOUBLED)
+        self.ask_second_reviewers()
         return missing
 
-    def ask_second_reviewers(self, ahead: int) -> None:
-        """It takes a request for each task, so only those that are answered or `ahead` are done now.
+    def ask_second_reviewers(self) -> None:
+        """It takes a slow request for each task, so each call does only the next few.
 
         The others get their turn later, and are opened again if one person has answered meanwhile.
         """
@@ -197,7 +197,10 @@ class Sync:
             and task.remote
             and self._overlaps.get((task.key, task.remote), 1) < task.reviewers
         ]
-        for task in [t for t in due if t.stamp] + [t for t in due if not t.stamp][:ahead]:
+        if len(due) > _MOST_DOUBLED:
+            later = f"{len(due) - _MOST_DOUBLED:,}"
+            log.info("%s more tasks get their second reviewer with later pushes and pulls", later)
+        for task in due[:_MOST_DOUBLED]:
             with suppress(Gone):
                 self._studio.set_reviewers(_number(task.remote or ""), task.reviewers)
 

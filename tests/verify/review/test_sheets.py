@@ -20,8 +20,8 @@ def rows(hindi, tmp_path):
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     rows[0] |= {"answer": "लड़क|ों = लड़का", "note": 'plural, "oblique";\nsee above'}
-    rows[1] |= {"answer": "1"}
-    rows[2] |= {"flag": "Not a word"}
+    rows[1] |= {"answer": "१."}
+    rows[2] |= {"flag": "Ｎot a word."}
     return rows
 
 
