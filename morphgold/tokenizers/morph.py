@@ -57,7 +57,8 @@ def _type_weights(pretokens: pl.DataFrame, gold: pl.DataFrame) -> Floats:
     # Labels are a sample of the words that matter. Only a split one's stem recurs in other words.
     vouched = (found["vouched"] & (found["boundaries"] != "")).fill_null(False).to_numpy() * listed
     weights: Floats = (1 - _VOUCHED_SHARE) * common / (common.sum() or 1)
-    return weights + _VOUCHED_SHARE * vouched / (vouched.sum() or 1)
+    weights += _VOUCHED_SHARE * vouched / (vouched.sum() or 1)
+    return weights
 
 
 def _corpus(pretokens: pl.DataFrame, gold: pl.DataFrame) -> _Corpus:

@@ -27,14 +27,14 @@ def _merged(ids: Ints, sizes: Ints, merges: Ints) -> Ints:
         ranks[merges[rank, 0] << 32 | merges[rank, 1]] = rank
     found, pairs, read, written = np.empty_like(ids), np.empty(sizes.max(), np.int64), 0, 0
     for word in range(len(sizes)):
-        size = sizes[word]
+        size = int(sizes[word])
         own = found[written : written + size]
         own[:] = ids[read : read + size]
         read += size
         for n in range(size - 1):
             pairs[n] = ranks.get(own[n] << 32 | own[n + 1], len(merges))
         while size > 1:
-            best = pairs[: size - 1].argmin()
+            best = int(pairs[: size - 1].argmin())
             if pairs[best] == len(merges):
                 break
             own[best] = merges[pairs[best], 2]
