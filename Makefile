@@ -13,7 +13,7 @@ demo: $(VENV)/.core
 	$(BIN)/morphgold demo demo
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

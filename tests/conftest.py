@@ -17,7 +17,10 @@ settings.load_profile("seeded")
 
 # Without these, `datasets` calls hosts other than the Hub that it was given.
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
-os.environ.pop("MORPHGOLD_DATABASE_URL", None)
+for name in ("MORPHGOLD_DATABASE_URL", "LABEL_STUDIO_URL", "LABEL_STUDIO_API_KEY"):
+    os.environ.pop(name, None)
+# The threads of two tests at once would spin while they wait for each other.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.services)])

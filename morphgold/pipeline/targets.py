@@ -50,17 +50,12 @@ class ModelTarget(Target[ModelSettings]):
             model.build()
 
     def read(self, language: Language) -> Inputs:
-        # A label of depth `inflection` needs a prediction for the inside of its stem. A full one
-        # leaves nothing to predict.
-        shallow = language.labels.filter(depth=Depth.INFLECTION.value).select("word")
-        unlabelled = language.chosen.select("word").join(language.labels, on="word", how="anti")
-        words = pl.concat([unlabelled, shallow])
         return {
             "language pack": language.pack.model_dump(),
             "corpus": language.counts,
             "gold": language.labels.select(*frames.COLUMNS, "tier"),
             "screening": any(s.screened for s in language.store.sources.of(self.lang)),
-            "vocabulary": words.unique().sort("word"),
+            "vocabulary": language.chosen.select("word"),
         }
 
     def make(self, inputs: Inputs) -> tuple[list[str], Callable[[], None]]:
@@ -70,13 +65,18 @@ class ModelTarget(Target[ModelSettings]):
         pack = Pack.model_validate(inputs["language pack"])
         recipe = Recipe(**self.settings.segmenter.model_dump())
         model = Segmenter.train(pack, inputs["corpus"], inputs["gold"], recipe)
-        predictions = model.predict(inputs["vocabulary"]["word"].to_list())
+        # A label of depth `inflection` needs a prediction for the inside of its stem. A full one
+        # leaves nothing to predict.
+        shallow = inputs["gold"].filter(depth=Depth.INFLECTION.value).select("word")
+        unlabelled = inputs["vocabulary"].join(inputs["gold"], on="word", how="anti")
+        words = pl.concat([unlabelled, shallow])["word"].sort()
+        predictions = model.predict(words.to_list())
         if inputs["screening"]:
             predictions = screen_predictions(predictions, inputs["corpus"])
         model.save(self.path)
 
         def store_predictions() -> None:
-            details = {"labels": len(inputs["gold"]), "words": len(inputs["vocabulary"])}
+            details = {"labels": len(inputs["gold"]), "words": len(words)}
             self.project.store.runs.add(self.lang, "decompose", details=details)
             self.project.store.predictions.replace(self.lang, predictions)
 

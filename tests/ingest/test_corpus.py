@@ -20,6 +20,7 @@ from morphgold.ingest.corpus import read_corpus
 from morphgold.ingest.counting import Tally, count_pretokens
 from morphgold.morphology.pack import shipped_pack
 from morphgold.morphology.script import PRETOKEN, nfc
+from morphgold.shards import Shards
 from tests.samples import HINDI, by_word, write
 
 LINES = HINDI.splitlines()
@@ -27,7 +28,14 @@ LINES = HINDI.splitlines()
 
 def read(tmp_path, content, name="corpus", lang="hi", **options):
     write(tmp_path, name, content)
-    return read_corpus([name], lang, shipped_pack(lang), base=tmp_path, **options)
+    return read_corpus(
+        [name],
+        lang,
+        shipped_pack(lang),
+        base=tmp_path,
+        shards=Shards(tmp_path / ".shards"),
+        **options,
+    )
 
 
 def counts(tmp_path, content, **options):

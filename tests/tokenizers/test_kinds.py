@@ -36,7 +36,7 @@ def test_morph_finds_more_boundaries_than_bpe_within_its_budget(folders, few, hi
     assert token_count(morph, few) <= 1.105 * token_count(bpe, few)
     words = hindi_boundaries.filter(pl.format(" {}", "word").is_in(few["pretoken"].implode()))
     found = [
-        np.mean([int(offset) in cuts(tokenizer, word) for word, offset, _ in words.iter_rows()])
+        np.mean([int(offset) in cuts(tokenizer, word) for word, offset in words.iter_rows()])
         for tokenizer in (morph, bpe)
     ]
     assert found[0] > found[1] + 0.15
