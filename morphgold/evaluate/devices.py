@@ -1,12 +1,13 @@
 """Where models run, and loading them without running anyone's code."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from morphgold.errors import InputError
 from morphgold.hub import download, is_hub_id
@@ -23,8 +24,15 @@ def has_bf16() -> bool:
     return best_device().type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
-def mixed_precision() -> torch.autocast:
-    return torch.autocast(best_device().type, torch.bfloat16, has_bf16())
+@contextmanager
+def mixed_precision() -> Iterator[None]:
+    """For training. On a CPU, the fused attention's backward pass is slow in bf16."""
+    device = best_device().type
+    with (
+        torch.autocast(device, torch.bfloat16, has_bf16()),
+        sdpa_kernel(SDPBackend.MATH) if device == "cpu" and has_bf16() else nullcontext(),
+    ):
+        yield
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from morphgold.errors import MorphgoldError
 from morphgold.evaluate import devices
 from morphgold.evaluate.lm.scoring import LanguageModel
 from morphgold.evaluate.training.loop import Job, seed_torch
+from morphgold.evaluate.training.loss import summed_loss
 from morphgold.evaluate.training.runs import Run
 from morphgold.tokenizers.base import Tokenizer
 from morphgold.tokenizers.kinds import load_tokenizer
@@ -100,15 +101,16 @@ class LanguageJob(Job):
         size = self._plan.context
         windows = np.stack([self._ids[n * size : (n + 1) * size + 1] for n in examples])
         ids = torch.from_numpy(windows.astype(np.int64)).to(self.model.device)
-        logits = self.model(ids[:, :-1], use_cache=False).logits
-        return summed_loss(logits.flatten(0, 1), ids[:, 1:].flatten(), self._plan.label_smoothing)
+        inputs, targets, smoothing = ids[:, :-1], ids[:, 1:].flatten(), self._plan.label_smoothing
+        if isinstance(self.model, transformers.GPT2LMHeadModel):
+            states = self.model.transformer(inputs, use_cache=False).last_hidden_state
+            return summed_loss(states.flatten(0, 1), self.model.lm_head.weight, targets, smoothing)
+        # Other models may scale or cap their logits.
+        logits = self.model(inputs, use_cache=False).logits.flatten(0, 1).float()
+        return torch.nn.functional.cross_entropy(
+            logits, targets, reduction="sum", label_smoothing=smoothing
+        )
 
     def bits_per_byte(self) -> float:
         windows = LanguageModel(self.model, self.tokenizer).windows([self._held_out])
         return sum(w.nats for w in windows) / math.log(2) / len(self._held_out.encode())
-
-
-def summed_loss(logits: torch.Tensor, targets: torch.Tensor, smoothing: float) -> torch.Tensor:
-    return torch.nn.functional.cross_entropy(
-        logits.float(), targets, reduction="sum", label_smoothing=smoothing
-    )

@@ -13,7 +13,7 @@ import transformers
 
 from morphgold.errors import MorphgoldError
 from morphgold.evaluate.mt.translator import SEEN_FILE, encoded, fingerprints, padded
-from morphgold.evaluate.training.language import summed_loss
+from morphgold.evaluate.training.loss import summed_loss
 from morphgold.evaluate.training.loop import Job, seed_torch
 from morphgold.evaluate.training.runs import Run
 from morphgold.tokenizers.base import PADDING, Tokenizer
@@ -101,7 +101,7 @@ class TranslationJob(Job):
         ).last_hidden_state
         real = target != self._pad  # The output layer is half of the work, and padding can skip it.
         smoothing = self._plan.label_smoothing * self.training
-        return summed_loss(self.model.lm_head(states[real]), target[real], smoothing)
+        return summed_loss(states[real], self.model.lm_head.weight, target[real], smoothing)
 
     def bits_per_byte(self) -> float:
         parts = np.array_split(self._held_out, math.ceil(len(self._held_out) / self._plan.batch))
