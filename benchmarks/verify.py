@@ -45,7 +45,7 @@ def prepare(folder: Path, data: Path, url: str, words: int) -> dict[str, int]:
         for lang in ("gu", "mr", "hi"):
             workspace.ingest_corpus(sorted(data.glob(f"text/{lang}_*")), lang=lang, name="text")
             workspace.decompose(lang)
-            estimate = workspace.estimate_verification(lang, everything=True)
+            estimate = workspace.llm.estimate(lang, everything=True)
             cost += estimate.cost / estimate.words * PAPER_SIZES[lang]
             shares[lang] = min(estimate.words, words - sum(shares.values()))
     print(f"estimated cost of 560,000 words: ${cost:.0f}")

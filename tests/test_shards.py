@@ -5,7 +5,6 @@ import threading
 from collections import Counter
 
 import numpy as np
-import polars as pl
 import pytest
 import regex
 from hypothesis import given
@@ -13,6 +12,7 @@ from hypothesis import strategies as st
 
 from morphgold import MorphgoldError, load_tokenizer, shards
 from morphgold.ingest import corpus, counting, text
+from morphgold.morphology import chunks
 from morphgold.morphology.script import PRETOKEN, WORD, nfc
 from morphgold.pipeline.encoding import encode_files
 from tests import samples
@@ -37,13 +37,18 @@ def counts(workspace):
     return dict(found.iter_rows())
 
 
-@given(st.lists(st.sampled_from([*FRAGMENTS, "=", "\u0338", "a", "1", "²"]), max_size=20))
-def test_compiled_counting_equals_the_pattern(parts):
-    block = "".join(parts) + "\n"
+@given(
+    st.lists(st.lists(st.sampled_from([*FRAGMENTS, "=", "\u0338", "a" * 9, "1", "²"]), max_size=20))
+)
+def test_compiled_counting_equals_the_pattern(tmp_path_factory, lines):
+    blocks = ["".join(parts) + "\n" for parts in lines]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(counting, "_WORTH_COMPILING", 0)
-        found = pl.read_ipc(counting.count_shard([block.encode()]))
-    assert dict(found.iter_rows()) == Counter(regex.findall(PRETOKEN, nfc(block)))
+        patch.setattr(chunks, "_MOST_CHUNKS", 10)  # It has to start again, time after time.
+        patch.setattr(chunks, "_FIRST_SLOTS", 4)
+        tally = counting.Tally(tmp_path_factory.mktemp("tally"))
+        tally.add_shard(counting.count_shard(map(str.encode, blocks)))
+        found, _ = tally.commonest(1000)
+    assert dict(found.iter_rows()) == Counter(regex.findall(PRETOKEN, nfc("".join(blocks))))
 
 
 def test_a_stopped_count_goes_on_where_it_was(workspace, file, monkeypatch):

@@ -108,4 +108,4 @@ def llm(
 ) -> None:
     """Each LLM's answers, cost and accuracy so far."""
     workspace = opened(context)
-    print_frame(workspace.llm_queue(lang) if words else workspace.evaluate_llm(lang), as_json)
+    print_frame(workspace.llm.queue(lang) if words else workspace.llm.evaluate(lang), as_json)

@@ -58,7 +58,7 @@ def verify(
     """Have an LLM confirm, correct or reject predicted analyses."""
     workspace = opened(context)
     if retract:
-        print(f"{workspace.retract_llm(lang, model=model):,} answers were retracted.")
+        print(f"{workspace.llm.retract(lang, model=model):,} answers were retracted.")
         return
     options: dict[str, Any] = {
         "limit": limit,
@@ -70,9 +70,9 @@ def verify(
         "base_url": base_url,
     }
     if dry_run:
-        _print_estimate(workspace.estimate_verification(lang, **options), as_json)
+        _print_estimate(workspace.llm.estimate(lang, **options), as_json)
         return
-    result = workspace.verify(
+    result = workspace.llm.verify(
         lang,
         budget=budget,
         batch=batch or wait,

@@ -23,11 +23,7 @@ def read_lines(file: Path | None) -> list[str]:
         members = [("standard input", text.buffered(io.BytesIO(sys.stdin.buffer.read())))]
     else:
         members = text.open_members(file)
-    return [
-        line
-        for name, stream in members
-        for _, line in text.lines(text.checked(name, text.blocks(name, stream)))
-    ]
+    return [line for name, stream in members for _, line in text.checked_lines(name, stream)]
 
 
 @app.command()

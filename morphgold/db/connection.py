@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any
 
 import polars as pl
@@ -12,6 +13,7 @@ import sqlalchemy as sa
 from morphgold.errors import MorphgoldError, needs_extra
 
 _BATCH = 50_000
+_MOST_PARAMETERS = 999  # The limit of the oldest SQLite that Python supports.
 _BUSY_SECONDS = 600
 _WRITE_LOCK = 0x6D6F7270  # An arbitrary key for PostgreSQL's advisory lock.
 _DTYPES: dict[type, type[pl.DataType]] = {
@@ -120,11 +122,23 @@ class Database:
         target = f"{quote(table.name)} ({', '.join(quote(table.c[c].name) for c in frame.columns)})"
         with self.transaction(write=True) as connection:
             if self.is_sqlite:
-                statement = f"INSERT INTO {target} VALUES ({', '.join('?' * frame.width)})"
                 for part in frame.iter_slices(_BATCH):
-                    connection.exec_driver_sql(statement, part.rows())
+                    _insert_in_groups(connection, target, part)
                 return
             cursor: Any = connection.connection.cursor()
             with cursor, cursor.copy(f"COPY {target} FROM STDIN (FORMAT csv)") as copy:
                 for part in frame.iter_slices(_BATCH):
                     copy.write(part.write_csv(include_header=False, quote_style="non_numeric"))
+
+
+def _insert_in_groups(connection: sa.Connection, target: str, frame: pl.DataFrame) -> None:
+    """Many rows in each statement, since a call into SQLite costs as much as storing a row."""
+    width, row = frame.width, f"({', '.join('?' * frame.width)})"
+    values: list[object] = [None] * (frame.height * width)
+    for number, column in enumerate(frame):
+        values[number::width] = column.to_list()
+    step = _MOST_PARAMETERS // width * width
+    groups = (tuple(values[start : start + step]) for start in range(0, len(values), step))
+    for size, alike in groupby(groups, len):
+        rows = ", ".join([row] * (size // width))
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES {rows}", list(alike))

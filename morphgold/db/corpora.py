@@ -1,6 +1,6 @@
 """What is kept of corpora: word counts, pretoken counts and example sentences."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import polars as pl
@@ -10,16 +10,17 @@ from morphgold.db.connection import Database
 from morphgold.db.tables import examples, pretokens, sentences, sources, words
 
 
-class Contents(NamedTuple):
-    """One corpus, as a frame for each table."""
+class Examples(NamedTuple):
+    sentences: pl.DataFrame
+    """`sentence, text`"""
+    pairs: pl.DataFrame
+    """`word, sentence`"""
 
+
+class Contents(NamedTuple):
     words: pl.DataFrame
     pretokens: pl.DataFrame
-    sentences: pl.DataFrame | None = None
-    examples: pl.DataFrame | None = None
-
-
-_TABLES = (words, pretokens, sentences, examples)
+    examples: Callable[[], Examples] | None = None
 
 
 def _in(table: sa.Table, lang: str) -> sa.ColumnElement[bool]:
@@ -31,13 +32,19 @@ class Corpora:
         self._db = database
 
     def replace(self, source: int, contents: Contents | None) -> None:
+        def insert(table: sa.Table, frame: pl.DataFrame) -> None:
+            keys = [column.name for column in table.primary_key][1:]
+            self._db.insert(table, frame.sort(keys).with_columns(source=source))
+
         with self._db.transaction(write=True):
-            for table in _TABLES:
+            for table in (words, pretokens, sentences, examples):
                 self._db.execute(table.delete().where(table.c.source == source))
-            for table, frame in zip(_TABLES, contents or (), strict=False):
-                if frame is not None:
-                    keys = [column.name for column in table.primary_key][1:]
-                    self._db.insert(table, frame.sort(keys).with_columns(source=source))
+            if contents:
+                insert(words, contents.words)
+                insert(pretokens, contents.pretokens)
+            if contents and contents.examples:
+                insert(sentences, contents.examples().sentences)
+                insert(examples, contents.examples().pairs)
 
     def word_counts(self, lang: str, without: Collection[int | None] = ()) -> pl.DataFrame:
         """`word, count` over all corpora of a language, commonest first."""

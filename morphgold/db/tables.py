@@ -84,7 +84,8 @@ words = _of_source(
     Column("count", BigInteger, nullable=False),
     Column("spelling", Text),  # What its spelling variants share; null if that is the word itself.
 )
-Index("ix_words_spelling", words.c.spelling)
+_has_spelling = words.c.spelling.is_not(None)
+Index(None, words.c.spelling, sqlite_where=_has_spelling, postgresql_where=_has_spelling)
 
 pretokens = _of_source(
     "pretokens",

@@ -14,22 +14,18 @@ from morphgold import progress
 from morphgold.db.corpora import Contents
 from morphgold.db.sources import Source
 from morphgold.errors import MorphgoldError
-from morphgold.ingest.counting import Tally, count_listed, count_shard
+from morphgold.ingest.counting import Tally, count_shard
 from morphgold.ingest.documents import Documents, Part, read_file
-from morphgold.ingest.examples import choose_examples
-from morphgold.ingest.indic import speller
+from morphgold.ingest.indic import spellings
 from morphgold.ingest.streams import find_stream, pinned, read_stream
 from morphgold.ingest.text import find_files
 from morphgold.ingest.wordlists import read_wordfreq
-from morphgold.ingest.words import storable, words_of
+from morphgold.ingest.words import for_tokenizers, words_of
 from morphgold.morphology.frames import frame_digest
 from morphgold.morphology.pack import Pack
 from morphgold.shards import Shards, grouped
 
 MAX_PRETOKENS = 2_000_000
-# Examples are sought for this many of the commonest words, in this many bytes from the start.
-_EXAMPLE_WORDS = 300_000
-_EXAMPLE_BYTES = 1 << 28
 
 
 @dataclass(frozen=True)
@@ -55,6 +51,8 @@ def read_corpus(
     column: str | None = None,
 ) -> Corpus:
     """Count what the locators name, up to `limit` bytes of text."""
+    from morphgold.ingest.examples import Opening
+
     revisions: list[str] = []
     parts = _limited(_parts(locators, lang, base, column, revisions), limit)
     state = hashlib.sha256()
@@ -64,19 +62,16 @@ def read_corpus(
         tempfile.TemporaryDirectory(prefix="morphgold-") as scratch,
         progress.bar(f"Counting {lang}", limit) as advance,
     ):
-        tally = Tally(Path(scratch))
-        opening: list[Path] = []
+        tally, opening = Tally(Path(scratch)), Opening()
 
         def running_text() -> Iterator[bytes]:
             nonlocal size
             for part in parts:
                 if isinstance(part, pl.DataFrame):
                     lists.append(frame_digest(part))
-                    tally.add(count_listed(part))
-                elif data := part.block.encode():
-                    if size < _EXAMPLE_BYTES:
-                        opening.append(Path(scratch, f"{len(opening)}.txt"))
-                        opening[-1].write_bytes(data)
+                    tally.add_list(part)
+                elif data := part.block:
+                    opening.offer(data)
                     size += len(data)
                     advance(len(data))
                     yield data
@@ -87,18 +82,16 @@ def read_corpus(
             return state.hexdigest(), blocks
 
         for counts in shards.results(count_shard, map(hashed, grouped(running_text(), len))):
-            tally.add(pl.read_ipc(counts))
+            tally.add_shard(counts)
         state.update("".join(lists).encode())
         pretokens, too_rare = tally.commonest(MAX_PRETOKENS)
-        words, set_aside = words_of(pretokens, pack)
-        if words.is_empty():
-            script = f" in the {pack.script} script" if pack.script else ""
-            raise MorphgoldError(f"{', '.join(locators)}: no words{script}; check it and --lang")
-        commonest = words.sort("count", "word", descending=[True, False])["word"]
-        blocks = (p.read_bytes().decode() for p in progress.track(opening, "Choosing examples"))
-        sentences, examples = choose_examples(blocks, commonest.head(_EXAMPLE_WORDS), lang)
 
-    spelling = pl.Series(map(speller(lang), words["word"]), dtype=pl.String)
+    words, set_aside = words_of(pretokens, pack)
+    if words.is_empty():
+        script = f" in the {pack.script} script" if pack.script else ""
+        raise MorphgoldError(f"{', '.join(locators)}: no words{script}; check it and --lang")
+    examples = opening.examples(words, lang)
+    spelling = spellings(words["word"], lang)
     words = words.with_columns(spelling=pl.when(spelling != pl.col("word")).then(spelling))
     summary = {
         "bytes": size,
@@ -108,7 +101,7 @@ def read_corpus(
         "running_words": int(words["count"].sum()),
         "set_aside": set_aside | ({"too rare": too_rare} if too_rare else {}),
     }
-    contents = Contents(words, storable(pretokens), sentences, examples)
+    contents = Contents(words, for_tokenizers(pretokens), examples)
     return Corpus(contents, state.hexdigest(), " ".join(revisions) or None, summary)
 
 
@@ -155,10 +148,10 @@ def _limited(parts: Iterable[Part], limit: int | None) -> Iterator[Part]:
             yield part
             continue
         for n, text in enumerate(part.texts):
-            data = Documents([text], True).block.encode()
+            data = Documents([text], True).block
             if len(data) >= limit:
                 end = max(data.rfind(b"\n", 0, limit + 1), data.rfind(b" ", 0, limit + 1), 0)
-                yield Documents([*part.texts[:n], data[:end].decode()], True)
+                yield Documents([*part.texts[:n], data[:end]], True)
                 return
             limit -= len(data)
         yield part

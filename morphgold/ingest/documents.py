@@ -18,19 +18,21 @@ from morphgold.ingest.wordlists import read_word_list
 
 
 class Documents(NamedTuple):
-    texts: list[str]
+    texts: list[bytes]
+    """Valid UTF-8. A large corpus is read several times as fast if it is never decoded."""
     closed: bool
     """Whether each text is a whole document. Otherwise the document goes on in the next part."""
 
     @property
-    def block(self) -> str:
+    def block(self) -> bytes:
         """As a run of whole lines."""
-        return "".join(text.removesuffix("\n") + "\n" for text in self.texts if text)
+        return b"".join(t if t.endswith(b"\n") else t + b"\n" for t in self.texts if t)
 
 
 Part = Documents | pl.DataFrame
 """Running text, or `word, count` from a word list."""
 
+_LOOKED_AT = 1 << 18
 _TEXT_COLUMNS = ("text", "content", "sentence", "body")
 
 
@@ -49,7 +51,7 @@ def read_file(path: Path, column: str | None = None, *, lists: bool = True) -> I
             yield from in_blocks(_parquet(name, stream, column))
         else:
             yield from _read_text(
-                name, text.checked(name, text.blocks(name, stream)), column, lists
+                name, text.checked(name, text.encoded_blocks(name, stream)), column, lists
             )
 
 
@@ -58,37 +60,39 @@ def read_documents(path: Path, column: str | None, *, lines: bool) -> Iterator[D
     for part in read_file(path, column, lists=False):
         if not isinstance(part, Documents):
             raise InputError(path, None, "is a workbook, and not running text")
-        if lines and (not part.closed or part.texts == [""]):
-            yield Documents([line for line in part.texts[0].split("\n") if line.strip()], True)
+        if lines and (not part.closed or part.texts == [b""]):
+            every = part.texts[0].decode().split("\n")
+            yield Documents([line.encode() for line in every if line.strip()], True)
         else:
             yield part
 
 
 def _read_text(
-    name: str, blocks: Iterator[tuple[int, str]], column: str | None, lists: bool
+    name: str, blocks: Iterator[tuple[int, bytes]], column: str | None, lists: bool
 ) -> Iterator[Part]:
     first = next(blocks, None)
     if first is None:
         return
     every = chain([first], blocks)
-    head = list(enumerate(first[1].split("\n", SAMPLE)[:SAMPLE], 1))
-    if first[1].lstrip().startswith('{"') or ".jsonl" in name.lower()[-11:]:
-        yield from in_blocks(_json_lines(name, text.lines(every), column))
-    elif not lists or read_word_list(parse_table(name, head)) is None:
+    start = first[1][:_LOOKED_AT].decode(errors="ignore")
+    head = list(enumerate(start.split("\n")[:SAMPLE], 1))
+    if start.lstrip().startswith('{"') or ".jsonl" in name.lower()[-11:]:
+        yield from in_blocks(_json_lines(name, text.lines(name, every), column))
+    elif not lists or read_word_list(parse_table(name, head[:-1] or head)) is None:
         yield from (Documents([block], False) for _, block in every)
-        yield Documents([""], True)
-    elif (counts := read_word_list(parse_table(name, text.lines(every)))) is not None:
+        yield Documents([b""], True)
+    elif (counts := read_word_list(parse_table(name, text.lines(name, every)))) is not None:
         yield counts
 
 
 def in_blocks(documents: Iterable[str | None]) -> Iterator[Documents]:
     """Documents in parts of about the size that files are read in."""
-    held: list[str] = []
+    held: list[bytes] = []
     size = 0
     for document in documents:
         if document:
-            held.append(document.replace("\r\n", "\n"))
-            size += len(document)
+            held.append(document.replace("\r\n", "\n").encode())
+            size += len(held[-1])
         if size >= text.BLOCK:
             yield Documents(held, True)
             held, size = [], 0

@@ -1,52 +1,120 @@
-"""Choosing example sentences for the words of a corpus."""
+"""Choosing example sentences for the words of a corpus.
 
-from collections.abc import Iterable, Iterator
+The text is searched by the numbers of its chunks. Only the passages that have something to give
+become strings, and only those that may hold several sentences go through Python.
+"""
 
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 import polars as pl
 
-from morphgold.ingest.indic import split_sentences
+from morphgold.db.corpora import Examples
+from morphgold.ingest.indic import DANDA, MAY_END_A_SENTENCE, split_sentences
+from morphgold.morphology.chunks import Chunks, slices
 from morphgold.morphology.script import WORD
 
 PER_WORD = 2
+_WORDS = 300_000
+_BYTES = 1 << 28
 _LONGEST = 240
+_TRIED = 4
+"""Passages for a word in each block. Some are a single word, or repeat another."""
+
+_NTH = pl.int_range(pl.len()).over("n")
 
 
-def choose_examples(
-    blocks: Iterable[str], words: pl.Series, lang: str
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """`sentence, text` and `word, sentence`: the first sentences that hold each word."""
-    wanted = pl.DataFrame({"word": words}).with_columns(missing=PER_WORD)
+class Opening:
+    """The start of a corpus, kept on disk until it is known which words are the commonest."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._sizes: list[int] = []
+        weakref.finalize(self, self._file.close)
+
+    def offer(self, block: bytes) -> None:
+        if self._file.tell() < _BYTES:
+            self._sizes.append(self._file.write(block))
+
+    def examples(self, counts: pl.DataFrame, lang: str) -> Callable[[], Examples]:
+        """They are sought on another core while the counts are stored. A call waits for them."""
+
+        def choose() -> Examples:
+            self._file.seek(0)
+            commonest = counts.top_k(_WORDS, by=["count", "word"], reverse=[False, True])
+            return choose_examples(map(self._file.read, self._sizes), commonest["word"], lang)
+
+        thread = ThreadPoolExecutor(1)
+        future = thread.submit(choose)
+        thread.shutdown(wait=False)
+        return future.result
+
+
+def choose_examples(blocks: Iterable[bytes], words: pl.Series, lang: str) -> Examples:
+    """The first sentences that hold each word."""
+    wanted, missing = words.to_frame("word").with_row_index("n"), np.full(len(words), PER_WORD)
+    chunks, closes = Chunks(), np.zeros(1, np.bool_)
+    holders = pl.DataFrame(schema={"chunk": pl.Int32, "word": pl.String, "n": pl.UInt32})
     found = [pl.DataFrame(schema={"word": pl.String, "text": pl.String})]
     for block in blocks:
-        if wanted.is_empty():
+        numbers, ends, known = chunks.number(block)
+        new = chunks.spelled(known).cast(pl.String)
+        closes = np.concatenate((closes[: known + 1], new.str.contains(f"[\n{DANDA}]$")))
+        held = new.to_frame("text").with_row_index("chunk", known + 1).cast({"chunk": pl.Int32})
+        held = _with_words(held).drop("text").join(wanted, on="word")
+        holders = pl.concat([holders.filter(pl.col("chunk") <= known), held])
+        holders = holders.filter(missing[holders["n"]] > 0)
+
+        useful = np.zeros(len(closes), np.bool_)
+        useful[holders["chunk"]] = True
+        at, edges = np.flatnonzero(useful[numbers]), ends[closes[numbers]]
+        places = pl.DataFrame({"chunk": numbers[at], "passage": edges.searchsorted(ends[at])})
+        places = places.join(holders, on="chunk", maintain_order="left").drop("chunk")
+        places = places.unique(["n", "passage"], maintain_order=True).filter(_NTH < _TRIED)
+        passages = slices(block, np.concatenate(([0], edges))).cast(pl.String)
+
+        pairs = _in_sentences(places, passages, lang).unique(["n", "text"], maintain_order=True)
+        pairs = pairs.with_columns(missing=missing[pairs["n"]]).filter(pl.col("missing") > _NTH)
+        np.subtract.at(missing, pairs["n"].to_numpy(), 1)
+        found.append(pairs.select("word", "text"))
+        if not missing.any():
             break
-        # Cutting sentences is slow, so only the lines that have something to give are cut.
-        lines = _first_holders(block.replace("\0", " ").split("\n"), wanted)["text"]
-        cut = [s for line in lines.unique(maintain_order=True) for s in _sentences(line, lang)]
-        found.append(_first_holders(cut, wanted))
-        gained = found[-1].group_by("word").len()
-        wanted = (
-            wanted.join(gained, on="word", how="left")
-            .select("word", pl.col("missing") - pl.col("len").fill_null(0))
-            .filter(pl.col("missing") > 0)
-        )
     pairs = pl.concat(found).unique(maintain_order=True)
     sentences = pairs.select("text").unique(maintain_order=True).with_row_index("sentence")
-    return sentences, pairs.join(sentences, on="text").drop("text")
+    return Examples(sentences, pairs.join(sentences, on="text").drop("text"))
 
 
-def _first_holders(texts: list[str], wanted: pl.DataFrame) -> pl.DataFrame:
-    frame = pl.DataFrame({"text": texts}, schema={"text": pl.String}).unique(maintain_order=True)
-    frame = frame.with_columns(pl.col("text").str.normalize("NFC")).with_row_index("n")
-    held = frame.select("n", word=pl.col("text").str.extract_all(WORD)).explode("word")
-    held = held.join(wanted, on="word", maintain_order="left").unique(maintain_order=True)
-    held = held.filter(pl.int_range(pl.len()).over("word") < pl.col("missing"))
-    return held.join(frame, on="n", maintain_order="left").select("word", "text")
+def _with_words(texts: pl.DataFrame) -> pl.DataFrame:
+    words = pl.col("text").str.normalize("NFC").str.extract_all(WORD)
+    return texts.with_columns(word=words).explode("word")
 
 
-def _sentences(line: str, lang: str) -> Iterator[str]:
+def _in_sentences(places: pl.DataFrame, passages: pl.Series, lang: str) -> pl.DataFrame:
+    """For each `passage, word`, the sentences of the passage that hold the word, in order."""
+    text, numbers = pl.col("text"), places["passage"].unique()
+    tidy = text.str.normalize("NFC").str.replace_all(r"[\s\x00]{2,}|[\s\x00--\x20]", " ")
+    chosen = pl.DataFrame({"passage": numbers, "text": passages.gather(numbers)})
+    chosen = chosen.with_columns(tidy.str.strip_chars(" "))
+    chosen = chosen.filter(text.str.contains(" ", literal=True))
+    several = text.str.contains(f"[{MAY_END_A_SENTENCE}].") | (text.str.len_chars() > _LONGEST)
+    cut = pl.DataFrame(
+        [(n, s) for n, own in chosen.filter(several).iter_rows() for s in _sentences(own, lang)],
+        chosen.schema,
+        orient="row",
+    )
+    parts = (
+        places.join(chosen.filter(~several), on="passage", maintain_order="left"),
+        _with_words(cut).join(places, on=["passage", "word"], maintain_order="left"),
+    )
+    return pl.concat(parts, how="diagonal").sort("passage", maintain_order=True)
+
+
+def _sentences(passage: str, lang: str) -> Iterator[str]:
     """Sentences of at least two words. Text without punctuation is cut at spaces."""
-    for sentence in split_sentences(" ".join(line.split()), lang):
+    for sentence in split_sentences(passage, lang):
         start = 0
         while start < len(sentence):
             end = start + _LONGEST

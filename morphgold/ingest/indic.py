@@ -4,7 +4,12 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+import polars as pl
+
 from morphgold.morphology.script import lower
+
+DANDA = "।"
+MAY_END_A_SENTENCE = f".!?|{DANDA}॥。！？\uaaf0\uaaf1\uabeb-\uabef\u1c7e\u1c7f"
 
 _LANGUAGES = {"as", "bn", "gu", "hi", "kn", "ml", "mr", "ne", "or", "pa", "sa", "ta", "te"}
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+(?![a-z])|(?<=[。！？])")
@@ -33,5 +38,15 @@ def speller(lang: str) -> Callable[[str], str]:
     normalizer = IndicNormalizerFactory().get_normalizer(
         lang, remove_nuktas=True, nasals_mode="to_anusvaara_strict"
     )
-    candrabindu = str.maketrans("\u0901\u0a81", "\u0902\u0a82")
-    return lambda word: str(normalizer.normalize(word)).translate(candrabindu)
+
+    def key(word: str) -> str:
+        normal = str(normalizer.normalize(word))
+        return normal.replace("\u0901", "\u0902").replace("\u0a81", "\u0a82")  # candrabindu
+
+    return key
+
+
+def spellings(words: pl.Series, lang: str) -> pl.Series:
+    """The keys of many words. The normalizer is far quicker on one long text."""
+    keys = speller(lang)(words.str.join("\n").item())
+    return pl.Series([keys]).str.split("\n").explode()

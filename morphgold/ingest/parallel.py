@@ -33,10 +33,7 @@ def is_remote(locator: str) -> bool:
 
 
 def _lines(path: Path) -> list[str]:
-    members = (
-        text.checked(name, text.blocks(name, stream)) for name, stream in text.open_members(path)
-    )
-    return [line for blocks in members for _, line in text.lines(blocks)]
+    return [line for member in text.open_members(path) for _, line in text.checked_lines(*member)]
 
 
 def _from_files(source: Path, target: Path) -> Iterator[Pair]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from morphgold.errors import InputError
-from morphgold.ingest.text import blocks, check_zip, lines, open_members, reporting_damage
+from morphgold.ingest.text import check_zip, encoded_blocks, lines, open_members, reporting_damage
 from morphgold.morphology.script import nfc
 
 SAMPLE = 2000
@@ -72,7 +72,7 @@ def read_tables(path: Path, *, free_text: bool = False) -> Iterator[Table]:
         yield from _sheets(path)
         return
     for name, stream in open_members(path):
-        numbered = lines(blocks(name, stream))
+        numbered = lines(name, encoded_blocks(name, stream))
         yield _free_table(name, list(numbered)) if free_text else parse_table(name, numbered)
 
 

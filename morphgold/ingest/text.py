@@ -16,6 +16,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+import polars as pl
 import zstandard
 
 from morphgold.errors import InputError
@@ -173,40 +175,69 @@ def _encoding(name: str, head: bytes) -> str:
         return "utf-16"
     even, odd = head[0::2].count(0), head[1::2].count(0)
     if even + odd <= max(1, len(head) // 200):
-        return "utf-8-sig"
+        return "utf-8"
     # UTF-16 without a mark shows in its spaces and line ends: a zero in every other byte.
     if min(even, odd) * 10 < max(even, odd):
         return "utf-16-le" if odd > even else "utf-16-be"
     raise InputError(name, None, "is not a text file")
 
 
-def blocks(name: str, stream: io.BufferedReader) -> Iterator[tuple[int, str]]:
-    """Runs of whole lines, each ending in a plain line feed, with the number of the first.
+def encoded_blocks(name: str, stream: io.BufferedReader) -> Iterator[tuple[int, bytes]]:
+    """Runs of whole lines as UTF-8, with plain line feeds, and the number of the first line.
 
-    A line of more than `MAX_LINE` characters is broken at a space.
+    They are not checked. A line of more than `MAX_LINE` bytes comes in parts, cut before a space.
     """
-    line, rest = 1, ""
+    line, rest = 1, b""
     with reporting_damage(name, lambda: line):
-        encoding = _encoding(name, stream.peek(4096)[:4096])
-        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-        while chunk := text.read(BLOCK):
-            rest += chunk.replace("\ufeff", "")  # Files joined end to end keep their marks.
-            block, ending, rest = rest.rpartition("\n")
-            if ending:
-                yield line, block + "\n"
-                line += block.count("\n") + 1
-            elif len(rest) > MAX_LINE:
-                block, _, rest = rest.rpartition(" ")
-                if not block:
-                    raise InputError(name, line, f"has over {MAX_LINE:,} characters and no space")
-                yield line, block + "\n"
-        if rest:
-            yield line, rest + "\n"
+        for chunk in _as_utf8(name, stream):
+            rest += chunk
+            # A carriage return at the very end may be half of a line end.
+            end = max(rest.rfind(b"\n"), rest.rfind(b"\r", 0, -1)) + 1
+            if not end and len(rest) > MAX_LINE and (end := rest.rfind(b" ")) <= 0:
+                raise InputError(name, line, f"has over {MAX_LINE:,} bytes and no space")
+            block, rest = _plain(rest[:end]), rest[end:]
+            if block:
+                yield line, block
+                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+        if block := _plain(rest):
+            yield line, block.removesuffix(b"\n") + b"\n"
 
 
-def lines(numbered_blocks: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    for first, block in numbered_blocks:
-        yield from enumerate(block[:-1].split("\n"), first)
+def _as_utf8(name: str, stream: io.BufferedReader) -> Iterator[bytes]:
+    if (encoding := _encoding(name, stream.peek(4096)[:4096])) == "utf-8":
+        return iter(lambda: stream.read(BLOCK), b"")
+    text = io.TextIOWrapper(stream, encoding, errors="surrogatepass", newline="")
+    return iter(lambda: text.read(BLOCK).encode(errors="surrogatepass"), b"")
+
+
+def _plain(block: bytes) -> bytes:
+    if b"\r" in block:
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # Files joined end to end keep their marks. One byte is far quicker to look for than three.
+    return block.replace(codecs.BOM_UTF8, b"") if codecs.BOM_UTF8[:1] in block else block
+
+
+def checked(name: str, numbered: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
+    """The same blocks, up to the first that is not valid UTF-8."""
+    for first, block in numbered:
+        try:
+            pl.Series([block]).cast(pl.String)  # Many times as fast as decoding.
+        except pl.exceptions.PolarsError:
+            text = block.decode(errors="surrogateescape")
+            raise InputError(name, first + text.count("\n", 0, undecoded(text)), NOT_UTF8) from None
+        yield first, block
+
+
+def lines(name: str, numbered: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, str]]:
+    """Bytes that are not UTF-8 are left for `undecoded` to find."""
+    for first, block in numbered:
+        if not block.endswith(b"\n"):
+            raise InputError(name, first, f"the line is longer than {MAX_LINE:,} bytes")
+        yield from enumerate(block[:-1].decode(errors="surrogateescape").split("\n"), first)
+
+
+def checked_lines(name: str, stream: io.BufferedReader) -> Iterator[tuple[int, str]]:
+    return lines(name, checked(name, encoded_blocks(name, stream)))
 
 
 def undecoded(text: str) -> int | None:
@@ -220,11 +251,3 @@ def undecoded(text: str) -> int | None:
 
 def printable(text: str) -> str:
     return _UNDECODED.sub(lambda match: f"\\x{ord(match[0]) & 0xFF:02x}", text)
-
-
-def checked(name: str, numbered_blocks: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """The same blocks, up to the first that was not valid UTF-8."""
-    for first, block in numbered_blocks:
-        if (offset := undecoded(block)) is not None:
-            raise InputError(name, first + block.count("\n", 0, offset), NOT_UTF8)
-        yield first, block

@@ -12,6 +12,9 @@ from morphgold.morphology.script import (
     script_letter,
 )
 
+_FOR_TOKENIZERS = 500_000
+"""Pretokens that are rarer than so many others have no say in a vocabulary."""
+
 # The dependent vowels of Devanagari, Bengali, Gurmukhi, Gujarati and Oriya.
 _VOWEL_SIGNS = "".join(f"{chr(b + 0x3E)}-{chr(b + 0x4C)}" for b in range(0x900, 0xB80, 0x80))
 
@@ -42,9 +45,11 @@ def words_of(pretokens: pl.DataFrame, pack: Pack) -> tuple[pl.DataFrame, dict[st
     return judged.filter(pl.col("reason").is_null()).drop("reason"), dict(set_aside.iter_rows())
 
 
-def storable(pretokens: pl.DataFrame) -> pl.DataFrame:
+def for_tokenizers(pretokens: pl.DataFrame) -> pl.DataFrame:
     """Without what a tokenizer has no use for and PostgreSQL cannot hold."""
-    pretoken = pl.col("pretoken")
+    pretoken, count = pl.col("pretoken"), pl.col("count")
     return pretokens.filter(
-        pretoken.str.len_chars() <= MAX_WORD_LENGTH + 1, ~pretoken.str.contains("\0", literal=True)
+        count >= count.top_k(_FOR_TOKENIZERS).min(),
+        pretoken.str.len_chars() <= MAX_WORD_LENGTH + 1,
+        ~pretoken.str.contains("\0", literal=True),
     )

@@ -13,15 +13,22 @@ import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
+from morphgold.morphology.memory import load, prefetch
+
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.integer[Any]]
 
 END = b"\xff"
 """No UTF-8 has it, so it can stand for the end of a document. It is a chunk by itself."""
 
-_FIRST_SLOTS = 1 << 18
+_FIRST_SLOTS = 1 << 19
 _MOST_CHUNKS = 1 << 21
 _MOST_BYTES = 1 << 26
+_HEAD = 24
+"""So many bytes of a chunk are read without a branch. Every array has this much room to spare."""
+_MASKS = np.array([(1 << 8 * min(n, 8)) - 1 for n in range(9)], np.uint64)
+_AHEAD = 8
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 _OTHER, _LETTER, _DIGIT, _SIGN, _SPACE, _ALONE = range(6)
 _CLASSES = np.zeros(256, np.uint8)
@@ -43,14 +50,43 @@ class _Table(NamedTuple):
     arena: Bytes
 
 
+class Numbered(NamedTuple):
+    numbers: Ints
+    ends: Ints
+    """Where in the text each chunk ends."""
+    known: int
+    """How many of the numbers had been given before."""
+
+
+@njit(inline="always")
+def _eight(address: Any, size: Any, offset: int) -> Any:
+    """Eight bytes of a chunk from an offset, with zeros past its end."""
+    return load(address + offset) & _MASKS[np.uint64(min(max(size - offset, 0), 8))]
+
+
 @njit(cache=True, nogil=True)
 def _chunk_ends(data: Bytes, classes: Bytes, cuts: NDArray[np.bool_]) -> Ints:
-    ends, count = np.empty(len(data), np.int32), 0
+    ends, count, before = np.empty(len(data), np.int32), np.uint64(0), classes[data[0]]
     for place in range(1, len(data)):
+        kind = classes[data[np.uint64(place)]]
         ends[count] = place
-        count += cuts[classes[data[place - 1]], classes[data[place]]]
+        count += np.uint64(cuts[before, kind])
+        before = kind
     ends[count] = len(data)
-    return ends[: count + 1]
+    return ends[: int(count) + 1]
+
+
+@njit(cache=True, nogil=True)
+def _hashes(data: Bytes, ends: Ints) -> Ints:
+    """With room after them for looking ahead."""
+    hashes, start, text = np.zeros(len(ends) + 3 * _AHEAD, np.uint32), 0, np.int64(data.ctypes.data)
+    for n in range(len(ends)):
+        size, state = ends[n] - start, np.uint64(0)
+        for offset in range(0, max(size, _HEAD), 8):
+            state = (state ^ _eight(text + start, size, offset)) * _ODD
+            state ^= state >> np.uint64(32)
+        hashes[n], start = state * _ODD >> np.uint64(32), ends[n]
+    return hashes
 
 
 @njit(cache=True, nogil=True)
@@ -61,30 +97,34 @@ def _number(
 
     Returns where it stopped, and how many chunks are then known.
     """
-    mask = len(table.slots) - 1
+    slots, edges, arena = table
+    hashes, mask = _hashes(data, ends), len(slots) - 1
+    text, kept = np.int64(data.ctypes.data), np.int64(arena.ctypes.data)
+    slots_at, edges_at = np.int64(slots.ctypes.data), np.int64(edges.ctypes.data)
     for n in range(first, len(ends)):
-        start, state = ends[n - 1] if n else 0, np.uint64(0)
+        # A rare chunk misses the cache three times in a row, so each step is begun early.
+        prefetch(slots_at + 4 * (hashes[n + 3 * _AHEAD] & mask))
+        prefetch(edges_at + 4 * slots[hashes[n + 2 * _AHEAD] & mask])
+        prefetch(kept + edges[slots[hashes[n + _AHEAD] & mask]] - 8)
+        start, slot = ends[n - 1] if n else 0, hashes[n] & mask
         size = ends[n] - start
-        for place in range(start, ends[n]):
-            state = (state + np.uint64(data[place]) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-        slot = np.int64(state >> np.uint64(32)) & mask
-        while table.slots[slot]:
-            held, same = table.ends[table.slots[slot] - 1], 0
-            if table.ends[table.slots[slot]] - held == size:
-                while same < size and table.arena[held + same] == data[start + same]:
-                    same += 1
-                if same == size:
+        while slots[slot]:
+            held, differs = edges[slots[slot] - 1], np.uint64(0)
+            if edges[slots[slot]] - held == size:
+                for at in range(0, max(size, _HEAD), 8):
+                    differs |= _eight(text + start, size, at) ^ _eight(kept + held, size, at)
+                if not differs:
                     break
             slot = (slot + 1) & mask
-        if not table.slots[slot]:
-            if known + 1 == len(table.ends) or table.ends[known] + size > len(table.arena):
+        if not slots[slot]:
+            if known + 1 == len(edges) or edges[known] + size + _HEAD > len(arena):
                 return n, known
             for place in range(size):
-                table.arena[table.ends[known] + place] = data[start + place]
-            table.ends[known + 1] = table.ends[known] + size
+                arena[edges[known] + place] = data[start + place]
+            edges[known + 1] = edges[known] + size
             known += 1
-            table.slots[slot] = known
-        numbers[n] = table.slots[slot]
+            slots[slot] = known
+        numbers[n] = slots[slot]
     return len(ends), known
 
 
@@ -100,17 +140,21 @@ class Chunks:
     def __init__(self) -> None:
         self._table, self.count = _empty(_FIRST_SLOTS), 0
 
-    def number(self, text: bytes) -> tuple[Ints, int]:
-        """The number of each chunk of some text, and how many of the numbers were given before."""
-        if self.count > _MOST_CHUNKS or self._table.ends[self.count] > _MOST_BYTES:
+    @property
+    def is_full(self) -> bool:
+        return self.count > _MOST_CHUNKS or bool(self._table.ends[self.count] > _MOST_BYTES)
+
+    def number(self, text: bytes, ends: Ints | None = None) -> Numbered:
+        """The number of each chunk of some text, which is not empty. It may be cut already."""
+        if self.is_full:
             self._table, self.count = _empty(_FIRST_SLOTS), 0
-        data, known, done = np.frombuffer(text, np.uint8), self.count, 0
-        ends = _chunk_ends(data, _CLASSES, _CUTS)
+        data, known, done = np.frombuffer(text + bytes(_HEAD), np.uint8), self.count, 0
+        ends = _chunk_ends(data[:-_HEAD], _CLASSES, _CUTS) if ends is None else ends
         numbers = np.empty(len(ends), np.int32)
         while True:
             done, self.count = _number(data, ends, done, numbers, self._table, self.count)
             if done == len(ends):
-                return numbers, known
+                return Numbered(numbers, ends, known)
             self._grow()
 
     def _grow(self) -> None:
@@ -126,8 +170,17 @@ class Chunks:
             0,
         )
 
+    def joined(self) -> tuple[bytes, Ints]:
+        """All the chunks end to end, and where each ends."""
+        ends = self._table.ends[: self.count + 1]
+        return self._table.arena[: ends[-1]].tobytes(), ends[1:]
+
     def spelled(self, after: int = 0) -> pl.Series:
         """The bytes of the chunks past a number."""
-        ends = self._table.ends[after : self.count + 1]
-        buffers = [None, pa.py_buffer(ends), pa.py_buffer(self._table.arena)]
-        return pl.Series(pa.Array.from_buffers(pa.binary(), len(ends) - 1, buffers))
+        return slices(self._table.arena, self._table.ends[after : self.count + 1])
+
+
+def slices(data: bytes | Bytes, edges: Ints) -> pl.Series:
+    """The bytes between each edge and the next."""
+    buffers = [None, pa.py_buffer(edges.astype(np.int32, copy=False)), pa.py_buffer(data)]
+    return pl.Series(pa.Array.from_buffers(pa.binary(), len(edges) - 1, buffers))

@@ -5,6 +5,7 @@ import logging
 from morphgold.db.labels import difference
 from morphgold.errors import MorphgoldError
 from morphgold.ingest.lexicons.entries import Context, RowError, SetAside
+from morphgold.ingest.storing import current_user
 from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Depth, Status, Tier
 from morphgold.morphology.decisions import Decision
@@ -33,9 +34,12 @@ def checked_word(word: str, pack: Pack) -> str:
         raise MorphgoldError(f"{word!r} cannot be a word of this language: {error}") from error
 
 
-def correct(project: Project, lang: str, ruling: Ruling, author: str) -> None:
-    """Put a ruling in the place of the author's earlier one."""
-    store, word = project.store, ruling.decision.word
+def correct(
+    project: Project, lang: str, said: Decision, tier: Tier, note: str | None, author: str | None
+) -> None:
+    """Put a decision in the place of the author's earlier one."""
+    store, word, author = project.store, said.word, author or current_user()
+    ruling = Ruling(said, tier, note=note)
     with store.writing():
         evidence = store.evidence.of(lang, [word])
         predictions = store.predictions.of(lang, [word], alternatives=True)
@@ -55,8 +59,8 @@ def correct(project: Project, lang: str, ruling: Ruling, author: str) -> None:
         log.warning("%s decided otherwise; settle it with --adjudicate", " and ".join(others))
 
 
-def retract(project: Project, lang: str, word: str, author: str) -> None:
-    store = project.store
+def retract(project: Project, lang: str, word: str, author: str | None) -> None:
+    store, author = project.store, author or current_user()
     with store.writing():
         own = gold.decided(store.evidence.of(lang, [word])).filter(author=author)
         if own.is_empty():

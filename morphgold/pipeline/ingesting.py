@@ -27,7 +27,7 @@ from morphgold.shards import Shards
 log = logging.getLogger(__name__)
 
 _REJECTS_SHOWN = 5
-_MOST_HASHED = 1 << 32
+_MOST_HASHED = 1 << 28
 _PUBLIC = {
     "morphynet": ("CC-BY-SA-3.0", "Batsuren, Bella and Giunchiglia 2021"),
     "wordfreq": ("CC-BY-SA-4.0", "Robyn Speer, and the sources that wordfreq names"),

@@ -70,7 +70,7 @@ def mark_treebank(
         return dict(found.select("word", pl.col("segments").str.split(" @@")).iter_rows())
 
     parts = [
-        with_mseg(name, text.lines(text.checked(name, text.blocks(name, stream))), split)
+        with_mseg(name, text.checked_lines(name, stream), split)
         for name, stream in text.open_members(source)
     ]
     with atomic_file(output) as draft:

@@ -42,7 +42,7 @@ def corpus_documents(
 
 
 def blocks(documents: Iterable[Documents]) -> Iterator[str]:
-    return filter(None, (part.block for part in documents))
+    return filter(None, (part.block.decode() for part in documents))
 
 
 def file_documents(
@@ -55,7 +55,7 @@ def file_documents(
 def read_sentences(files: Iterable[AnyPath]) -> list[str]:
     """The lines or records of files, blank ones left out."""
     files = list(files)
-    found = [text for part in file_documents(files, lines=True) for text in part.texts]
+    found = [text.decode() for part in file_documents(files, lines=True) for text in part.texts]
     if files and not found:
         raise InputError(files[0], None, "has no text")
     return found
@@ -63,11 +63,11 @@ def read_sentences(files: Iterable[AnyPath]) -> list[str]:
 
 def read_whole(path: Path) -> list[str]:
     """A file's documents, each in one piece."""
-    documents, start = [], ""
+    documents, start = [], b""
     for part in file_documents([path]):
         if part.closed:
-            documents += [start + text for text in part.texts]
-        start = "" if part.closed else start + part.texts[0]
+            documents += [(start + text).decode() for text in part.texts]
+        start = b"" if part.closed else start + part.texts[0]
     if not any(map(str.strip, documents)):
         raise InputError(path, None, "has no text")
     return documents

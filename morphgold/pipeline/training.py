@@ -31,7 +31,7 @@ from morphgold.tokenizers.kinds import load_tokenizer
 
 log = logging.getLogger(__name__)
 
-_HELD_OUT = 50_000  # characters
+_HELD_OUT = 50_000  # bytes
 
 
 class Corpus(NamedTuple):
@@ -75,11 +75,11 @@ def held_apart(parts: Iterator[Documents]) -> tuple[str, Iterator[Documents]]:
     room, held, rest = min(_HELD_OUT, len(first.block) // 20), [], list(first.texts)
     while rest and room > 0:
         text = rest.pop(0)
-        cut = end if (end := text.find(" ", room)) > 0 else len(text)
+        cut = end if (end := text.find(b" ", room)) > 0 else len(text)
         held.append(text[:cut])
         rest[:0] = [text[cut:]] * (cut < len(text))
         room -= cut
-    return "\n".join(held) or "\n", chain([Documents(rest, first.closed)], parts)
+    return b"\n".join(held).decode() or "\n", chain([Documents(rest, first.closed)], parts)
 
 
 def _run(

@@ -1,4 +1,7 @@
-"""The Python interface: a method for each command."""
+"""The Python interface: a method for each command.
+
+Most stages are imported when they are first used, which keeps the quick commands quick.
+"""
 
 import logging
 import os
@@ -14,14 +17,11 @@ import polars as pl
 from morphgold.db.copying import copy_store
 from morphgold.db.store import Store
 from morphgold.errors import InputError, MorphgoldError, choose, member
-from morphgold.evaluate.segmenter import Report
 from morphgold.files import atomic_file
-from morphgold.ingest.corpus import is_remote
-from morphgold.ingest.storing import current_user
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
 from morphgold.morphology.pack import Pack
-from morphgold.pipeline import correcting, ingesting, lookup, parallel, running, scoring, verifying
+from morphgold.pipeline import lookup
 from morphgold.pipeline.project import STORE_NAME, AnyPath, Paths, Project, listed
 from morphgold.pipeline.settings import (
     FILE_NAME,
@@ -33,12 +33,10 @@ from morphgold.pipeline.settings import (
     read_settings,
 )
 from morphgold.pipeline.targets import ExportTarget, ModelTarget
-from morphgold.verify.llm import summary
-from morphgold.verify.llm.budget import Budget
-from morphgold.verify.llm.session import Session
-from morphgold.verify.review.deciding import Ruling
 
 if TYPE_CHECKING:
+    from morphgold.evaluate.segmenter import Report
+    from morphgold.pipeline.llm import Llm
     from morphgold.pipeline.models import Models
     from morphgold.pipeline.releases import Releases
     from morphgold.pipeline.review import Review
@@ -63,7 +61,11 @@ class Workspace:
         url = os.environ.get("MORPHGOLD_DATABASE_URL") if database_url is None else database_url
         self._project = Project(self.path, Store(url or self.path / STORE_NAME))
 
-    # Each of these is imported when it is first used, which keeps the quick commands quick.
+    @cached_property
+    def llm(self) -> "Llm":
+        from morphgold.pipeline.llm import Llm
+
+        return Llm(self._project)
 
     @cached_property
     def review(self) -> "Review":
@@ -120,10 +122,14 @@ class Workspace:
 
     def run(self) -> pl.DataFrame:
         """Do all that the settings describe, and rebuild what is stale. A row for each step."""
+        from morphgold.pipeline import running
+
         return running.run(self._project)
 
     def status(self) -> pl.DataFrame:
         """`lang, kind, name, state, reason` for every source and artifact."""
+        from morphgold.pipeline import running
+
         return running.status(self._project)
 
     def report(self, output: AnyPath | None = None) -> Path:
@@ -148,6 +154,8 @@ class Workspace:
         cluster: str | None = None,
     ) -> pl.DataFrame:
         """Count files, folders or streams. Each is its own corpus, unless `name` joins them."""
+        from morphgold.ingest.corpus import is_remote
+
         locators = [
             source if isinstance(source, str) and is_remote(source, lang) else self._name(source)
             for source in listed(sources)
@@ -208,12 +216,16 @@ class Workspace:
         redistribute: bool = True,
     ) -> pl.DataFrame:
         """Register sentence pairs: files two at a time, `bhasaanuvaad`, or `hf:ID`."""
+        from morphgold.pipeline import parallel
+
         about = {"name": name, "license": license, "credit": credit}
         langs = parallel.direction(lang)
         return parallel.register(self._project, sources, langs, **about, redistribute=redistribute)
 
     def remove_source(self, name: str, *, lang: str) -> None:
         """Drop a corpus's counts, or retract a lexicon's analyses."""
+        from morphgold.pipeline import ingesting
+
         ingesting.remove(self._project, lang, name)
 
     def decompose(
@@ -282,18 +294,22 @@ class Workspace:
         adjudicate: bool = False,
     ) -> pl.DataFrame:
         """Record a person's decision. Returns the word's row as `segment` now gives it."""
+        from morphgold.pipeline import correcting
+
         pack = self._project.pack(lang)
         said = correcting.decision(
             word, analysis, member(Depth, depth), member(Status, status), pack
         )
-        ruling = Ruling(said, Tier.ADJUDICATED if adjudicate else Tier.REVIEWED, note=note)
-        correcting.correct(self._project, lang, ruling, author or current_user())
+        tier = Tier.ADJUDICATED if adjudicate else Tier.REVIEWED
+        correcting.correct(self._project, lang, said, tier, note, author)
         return self.segment(said.word, lang=lang)
 
     def retract(self, word: str, *, lang: str, author: str | None = None) -> pl.DataFrame:
         """Withdraw a person's decision. Returns the word's row as `segment` now gives it."""
+        from morphgold.pipeline import correcting
+
         word = correcting.checked_word(word, Pack())
-        correcting.retract(self._project, lang, word, author or current_user())
+        correcting.retract(self._project, lang, word, author)
         return self.segment(word, lang=lang)
 
     def export(
@@ -337,11 +353,13 @@ class Workspace:
         predictions: AnyPath | None = None,
         model: AnyPath | None = None,
         depth: str | None = None,
-    ) -> Report:
+    ) -> "Report":
         """Score a model, by default the workspace's, or a file of predictions.
 
         The gold is the given files, or else the held-out sources.
         """
+        from morphgold.pipeline import scoring
+
         return scoring.evaluate_segmenter(
             self._project,
             lang,
@@ -353,72 +371,10 @@ class Workspace:
 
     def disputes(self, lang: str, *, limit: int | None = None) -> pl.DataFrame:
         """The gold entries that a model which had not seen them most firmly contradicts."""
+        from morphgold.pipeline import scoring
+
         found = scoring.disputes(self._project, lang)
         return found if limit is None else found.head(limit)
-
-    def verify(
-        self,
-        lang: str,
-        *,
-        limit: int | None = None,
-        budget: float | None = None,
-        everything: bool = False,
-        retry_open: bool = False,
-        batch: bool = False,
-        wait: bool = False,
-        ignore_harm: bool = False,
-        depth: str = "full",
-        **options: Any,
-    ) -> verifying.Verification:
-        """Have an LLM check predictions. Further options are the settings of `[verify]`."""
-        session = self._session(lang, depth, options, budget, batch)
-        session.watch_for_harm = not ignore_harm
-        scope = verifying.Scope(limit, everything, retry_open)
-        if batch:
-            return verifying.verify_in_batches(self._project, session, scope, wait)
-        return verifying.verify(self._project, session, scope)
-
-    def estimate_verification(
-        self,
-        lang: str,
-        *,
-        limit: int | None = None,
-        everything: bool = False,
-        retry_open: bool = False,
-        depth: str = "full",
-        **options: Any,
-    ) -> verifying.Estimate:
-        """What `verify` would send and cost. It needs no key, and changes nothing."""
-        scope = verifying.Scope(limit, everything, retry_open)
-        return verifying.estimate(self._project, self._session(lang, depth, options), scope)
-
-    def retract_llm(self, lang: str, *, model: str | None = None) -> int:
-        """Withdraw all answers of a model, by default the configured one. Returns how many."""
-        return verifying.retract(self._project, lang, model or self._project.settings.verify.model)
-
-    def evaluate_llm(self, lang: str) -> pl.DataFrame:
-        """Answers, cost and accuracy for each model and prompt."""
-        return summary.by_model(self._project.store, lang)
-
-    def llm_queue(self, lang: str) -> pl.DataFrame:
-        """The words that an LLM disputed or left open, and that wait for a person."""
-        return verifying.queue(self._project, lang)
-
-    def _session(
-        self,
-        lang: str,
-        depth: str,
-        given: dict[str, Any],
-        budget: float | None = None,
-        batch: bool = False,
-    ) -> Session:
-        project = self._project
-        project.require(lang)
-        options = project.settings.verify_options(**given)
-        money = Budget(options, budget, batch=batch)
-        return Session(
-            project.store, lang, project.pack(lang), member(Depth, depth), options, money
-        )
 
     def backup(self, destination: AnyPath) -> None:
         """Copy the store, as it is now, to a new SQLite file or an empty database's URL."""
@@ -435,6 +391,8 @@ class Workspace:
     def _ingest(
         self, entries: Iterable[CorpusSettings | LexiconSettings], cluster: str | None = None
     ) -> pl.DataFrame:
+        from morphgold.pipeline import ingesting
+
         ingestions = [ingesting.Ingestion(self._project, entry, cluster) for entry in entries]
         return ingesting.ingest(self._project, ingestions)
 

@@ -13,7 +13,7 @@ from numba import njit
 from morphgold.errors import MorphgoldError
 from morphgold.files import atomic_file
 from morphgold.morphology.chunks import END, Chunks, Ints
-from morphgold.tokenizers.base import Tokenizer, utf8
+from morphgold.tokenizers.base import Tokenizer
 from morphgold.tokenizers.morphpiece import MorphPiece
 from morphgold.tokenizers.morphpiece_bulk import PLAIN, PlainPretokens
 
@@ -38,9 +38,9 @@ def id_type(tokenizer: Tokenizer) -> np.dtype[Any]:
     return np.dtype("<u2" if tokenizer.vocab_size <= 1 << 16 else "<u4")
 
 
-def packed(texts: Iterable[str], closed: bool) -> bytes:
+def packed(texts: Iterable[bytes], closed: bool) -> bytes:
     """Texts as one string of bytes. If they are `closed`, each ends a document."""
-    return b"".join(piece for text in texts for piece in (utf8(text), END * closed) if piece)
+    return b"".join(piece for text in texts for piece in (text, END * closed) if piece)
 
 
 class BulkEncoder:
@@ -59,7 +59,7 @@ class BulkEncoder:
             return np.array([n for ids in encoded for n in (*ids, self._end)][:-1], self.dtype)
         if not data:
             return self._ids[:0]
-        numbers, known = self._chunks.number(data)
+        numbers, _, known = self._chunks.number(data)
         self._ids, self._ends = self._ids[: self._ends[known]], self._ends[: known + 1]
         if known < self._chunks.count:
             ids, sizes = self._encoded(self._chunks.spelled(known))

@@ -17,9 +17,12 @@ from hypothesis import strategies as st
 from morphgold import MorphgoldError
 from morphgold.ingest import text
 from morphgold.ingest.corpus import read_corpus
-from morphgold.ingest.counting import Tally, count_pretokens
+from morphgold.ingest.counting import Tally, count_pretokens, count_shard
+from morphgold.ingest.examples import choose_examples
+from morphgold.ingest.indic import split_sentences
+from morphgold.morphology import chunks
 from morphgold.morphology.pack import shipped_pack
-from morphgold.morphology.script import PRETOKEN, nfc
+from morphgold.morphology.script import PRETOKEN, WORD, nfc
 from morphgold.shards import Shards
 from tests.samples import HINDI, by_word, write
 
@@ -79,7 +82,8 @@ SAVED = {
 @pytest.mark.parametrize("saved", SAVED)
 def test_every_way_to_save_a_corpus_gives_the_same_result(tmp_path, saved):
     clean, other = read(tmp_path, HINDI).contents, read(tmp_path, SAVED[saved]).contents
-    for expected, found in zip(clean, other, strict=True):
+    tables = ((own.words, own.pretokens, *own.examples()) for own in (clean, other))
+    for expected, found in zip(*tables, strict=True):
         assert sorted(found.rows(), key=str) == sorted(expected.rows(), key=str)
 
 
@@ -107,11 +111,12 @@ def test_counting_equals_the_pattern_on_the_whole_text(lines):
     assert found == Counter(regex.findall(PRETOKEN, nfc(block)))
 
 
-def test_counts_that_spill_to_disk_stay_exact(tmp_path):
-    tally, expected = Tally(tmp_path, in_memory=8), Counter()
+def test_counts_that_spill_to_disk_stay_exact(tmp_path, monkeypatch):
+    monkeypatch.setattr(chunks, "_MOST_CHUNKS", 8)
+    tally, expected = Tally(tmp_path), Counter()
     for size in range(1, 30):
         block = "".join(f" {n}" for n in range(size)) + "\n"
-        tally.add(count_pretokens(block))
+        tally.add_shard(count_shard([block.encode()]))
         expected.update(regex.findall(PRETOKEN, block))
     kept, dropped = tally.commonest(10)
     assert list(tmp_path.iterdir())
@@ -183,3 +188,46 @@ def test_examples_are_sentences_and_variants_are_linked(workspace, tmp_path):
 def test_wordfreq_does_not_pass_hindi_off_as_marathi(workspace):
     with pytest.raises(MorphgoldError, match="no list for 'mr'"):
         workspace.ingest_corpus("wordfreq", lang="mr")
+
+
+def plain_examples(lines, words):
+    sentences = dict.fromkeys(
+        sentence
+        for line in lines
+        for sentence in split_sentences(" ".join(nfc(line).split()), "hi")
+        if " " in sentence
+    )
+    return {w: [s for s in sentences if w in regex.findall(WORD, s)][:2] for w in words}
+
+
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(["घर", "कल", "\u095cक", "है।", "क्या?", "“वह”", "\t"]),
+            min_size=1,
+            max_size=5,
+        ),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_examples_are_the_first_sentences_with_the_word(parts):
+    lines, words = (
+        [f"{n} {' '.join(own)}" for n, own in enumerate(parts)],
+        ["घर", "वह", nfc("\u095cक")],
+    )
+    for blocks in (lines, ["\n".join(lines)]):
+        found = choose_examples((f"{b}\n".encode() for b in blocks), pl.Series(words), "hi")
+        pairs = found.pairs.join(found.sentences, on="sentence")
+        assert {w: sorted(pairs.filter(word=w)["text"]) for w in words} == {
+            w: sorted(own) for w, own in plain_examples(lines, words).items()
+        }
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_line_end_that_falls_between_two_reads_is_one_line_end(monkeypatch, end, encoding):
+    for size in range(1, 9):
+        monkeypatch.setattr(text, "BLOCK", size)
+        stream = text.buffered(io.BytesIO(end.join(["घर", "", "a b", "c", ""]).encode(encoding)))
+        assert list(text.checked_lines("f", stream)) == [(1, "घर"), (2, ""), (3, "a b"), (4, "c")]

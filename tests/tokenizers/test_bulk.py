@@ -23,7 +23,7 @@ def test_bulk_encoding_gives_the_tokenizers_own_ids(folders, kind, monkeypatch):
     @given(st.lists(TEXTS | st.text("aZ09 .'\n\té²", max_size=20), max_size=3))
     def check(texts):
         wanted = [number for ids in tokenizer.encode_batch(texts) for number in (*ids, 0)]
-        assert encoder.encode(bulk.packed(texts, True)).tolist() == wanted
+        assert encoder.encode(bulk.packed(map(str.encode, texts), True)).tolist() == wanted
 
     check()
 

@@ -26,9 +26,9 @@ def find(folder: Path, *patterns: str) -> Path:
 
 def read_text(path: Path) -> str:
     return "".join(
-        block
+        block.decode()
         for name, stream in text.open_members(path)
-        for _, block in text.checked(name, text.blocks(name, stream))
+        for _, block in text.checked(name, text.encoded_blocks(name, stream))
     )
 
 

@@ -13,8 +13,8 @@ import transformers
 
 from morphgold.errors import MorphgoldError
 from morphgold.evaluate.mt.translator import SEEN_FILE, encoded, fingerprints, padded
-from morphgold.evaluate.training.loss import summed_loss
 from morphgold.evaluate.training.loop import Job, seed_torch
+from morphgold.evaluate.training.loss import summed_loss
 from morphgold.evaluate.training.runs import Run
 from morphgold.tokenizers.base import PADDING, Tokenizer
 

@@ -22,17 +22,17 @@ def times_asked(llm):
 def test_a_later_call_collects_what_an_earlier_one_submitted(workspace, llm, cli, due):
     llm.jobs_end = False
     assert "in a batch job" in cli("verify", "--lang", "xx", "--batch")[1]
-    assert workspace.verify("xx", batch=True).submitted == len(due)
-    assert workspace.verify("xx").verified == 0
+    assert workspace.llm.verify("xx", batch=True).submitted == len(due)
+    assert workspace.llm.verify("xx").verified == 0
     llm.jobs_end = True
-    result = workspace.verify("xx", batch=True)
+    result = workspace.llm.verify("xx", batch=True)
     assert (verified(workspace), len(llm.jobs), times_asked(llm)) == (due, 1, {1})
     assert result.cost == pytest.approx(llm.cost() / 2)
 
 
 def test_waves_retry_in_smaller_groups(workspace, llm, due):
     llm.faults(None, "truncated", "overloaded", "bad root")
-    workspace.verify("xx", batch=True, wait=True, wave_tokens=12_000)
+    workspace.llm.verify("xx", batch=True, wait=True, wave_tokens=12_000)
     assert verified(workspace) == due and len(llm.jobs) > 1
     word = next(word for word in llm.asked[0] if word in due)
     assert [len(words) <= 5 for words in llm.asked if word in words] == [False, True]
@@ -41,8 +41,8 @@ def test_waves_retry_in_smaller_groups(workspace, llm, due):
 def test_a_job_whose_creation_was_never_confirmed_is_found_and_not_repeated(workspace, llm, due):
     llm.faults("dropped")
     with pytest.raises(MorphgoldError, match="run the same command again"):
-        workspace.verify("xx", batch=True)
-    workspace.verify("xx", batch=True)
+        workspace.llm.verify("xx", batch=True)
+    workspace.llm.verify("xx", batch=True)
     assert (verified(workspace), len(llm.jobs)) == (due, 1)
 
 
@@ -51,22 +51,22 @@ def test_a_job_that_was_recorded_but_never_created_frees_its_words(
 ):
     with monkeypatch.context() as crashing, pytest.raises(SystemExit):
         crashing.setattr(Gemini, "submit", lambda *_: exit())
-        workspace.verify("xx", batch=True)
-    assert workspace.verify("xx", batch=True).submitted == len(due) and llm.jobs == []
+        workspace.llm.verify("xx", batch=True)
+    assert workspace.llm.verify("xx", batch=True).submitted == len(due) and llm.jobs == []
     monkeypatch.setattr(batch, "GRACE", timedelta(0))
-    workspace.verify("xx", batch=True, wait=True)
+    workspace.llm.verify("xx", batch=True, wait=True)
     assert (verified(workspace), times_asked(llm)) == (due, {1})
 
 
 def test_a_refused_job_costs_nothing(workspace, llm):
     llm.faults("daily")
     with pytest.raises(MorphgoldError, match="daily quota"):
-        workspace.verify("xx", batch=True)
-    assert workspace.evaluate_llm("xx")["cost"].item() == 0
-    assert workspace.verify("xx", batch=True, wait=True, limit=30).verified == 30
+        workspace.llm.verify("xx", batch=True)
+    assert workspace.llm.evaluate("xx")["cost"].item() == 0
+    assert workspace.llm.verify("xx", batch=True, wait=True, limit=30).verified == 30
 
 
 def test_the_budget_holds_across_waves(workspace, llm, due):
     llm.thinks_hard = True
-    result = workspace.verify("xx", batch=True, wait=True, budget=0.03, wave_tokens=6000)
+    result = workspace.llm.verify("xx", batch=True, wait=True, budget=0.03, wave_tokens=6000)
     assert 0.02 < llm.cost() / 2 <= 0.03 and 0 < result.verified < len(due)

@@ -39,6 +39,16 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "releases",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("parent", sa.Text(), nullable=True),
+        sa.Column("stamps", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_releases")),
+        sa.UniqueConstraint("digest", name=op.f("uq_releases_digest")),
+    )
+    op.create_table(
         "sources",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("lang", sa.Text(), nullable=False),
@@ -49,6 +59,7 @@ def upgrade() -> None:
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("stamp", sa.Text(), nullable=True),
         sa.Column("license", sa.Text(), nullable=True),
+        sa.Column("credit", sa.Text(), nullable=True),
         sa.Column("redistribute", sa.Boolean(), nullable=False),
         sa.Column("depth", sa.Text(), nullable=True),
         sa.Column("priority", sa.Integer(), nullable=False),
@@ -112,7 +123,13 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     with op.batch_alter_table("words", schema=None) as batch_op:
-        batch_op.create_index("ix_words_spelling", ["spelling"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_words_spelling"),
+            ["spelling"],
+            unique=False,
+            sqlite_where=sa.text("spelling IS NOT NULL"),
+            postgresql_where=sa.text("spelling IS NOT NULL"),
+        )
 
     op.create_table(
         "evidence",
@@ -144,6 +161,120 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("evidence", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_evidence_lang_word"), ["lang", "word"], unique=False)
+
+    op.create_table(
+        "llm_batches",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"], name=op.f("fk_llm_batches_run")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_llm_batches")),
+        sa.UniqueConstraint("label", name=op.f("uq_llm_batches_label")),
+    )
+    op.create_table(
+        "review_tasks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("lang", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("word", sa.Text(), nullable=False),
+        sa.Column("queue", sa.Text(), nullable=False),
+        sa.Column("depth", sa.Text(), nullable=False),
+        sa.Column("candidates", sa.Text(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=True),
+        sa.Column("reviewers", sa.Integer(), nullable=False),
+        sa.Column("drawn_tier", sa.Text(), nullable=True),
+        sa.Column("assignee", sa.Text(), nullable=True),
+        sa.Column("parent", sa.Text(), nullable=True),
+        sa.Column("place", sa.Text(), nullable=True),
+        sa.Column("remote", sa.Text(), nullable=True),
+        sa.Column("stamp", sa.Text(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"], name=op.f("fk_review_tasks_run")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_review_tasks")),
+        sa.UniqueConstraint("key", name=op.f("uq_review_tasks_key")),
+    )
+    with op.batch_alter_table("review_tasks", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_review_tasks_lang"), ["lang"], unique=False)
+
+    op.create_table(
+        "scores",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("task", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("metric", sa.Text(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=False),
+        sa.Column("low", sa.Double(), nullable=True),
+        sa.Column("high", sa.Double(), nullable=True),
+        sa.Column("signature", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"], name=op.f("fk_scores_run")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_scores")),
+    )
+    op.create_table(
+        "llm_requests",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("batch", sa.Integer(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("cost", sa.Double(), nullable=False),
+        sa.Column("input_tokens", sa.BigInteger(), nullable=True),
+        sa.Column("output_tokens", sa.BigInteger(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("questions", sa.JSON(), nullable=True),
+        sa.Column("reply", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["batch"], ["llm_batches.id"], name=op.f("fk_llm_requests_batch")),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"], name=op.f("fk_llm_requests_run")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_llm_requests")),
+    )
+    with op.batch_alter_table("llm_requests", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_llm_requests_batch"), ["batch"], unique=False)
+
+    op.create_table(
+        "review_answers",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("task", sa.Integer(), nullable=False),
+        sa.Column("reviewer", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("given", sa.Text(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=True),
+        sa.Column("analyses", sa.Text(), nullable=True),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=True),
+        sa.Column("retracted", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"], name=op.f("fk_review_answers_run")),
+        sa.ForeignKeyConstraint(["task"], ["review_tasks.id"], name=op.f("fk_review_answers_task")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_review_answers")),
+    )
+    with op.batch_alter_table("review_answers", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_review_answers_task"), ["task"], unique=False)
+
+    op.create_table(
+        "llm_outcomes",
+        sa.Column("request", sa.Integer(), nullable=False),
+        sa.Column("word", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("next_size", sa.Integer(), nullable=True),
+        sa.Column("llm_right", sa.Boolean(), nullable=True),
+        sa.Column("segmenter_right", sa.Boolean(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["request"], ["llm_requests.id"], name=op.f("fk_llm_outcomes_request")
+        ),
+        sa.PrimaryKeyConstraint("request", "word", name=op.f("pk_llm_outcomes")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("llm_outcomes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_llm_outcomes_word"), ["word"], unique=False)
+
     _make_evidence_append_only()
 
 
