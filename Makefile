@@ -7,7 +7,7 @@ SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 need = $(1) || ($(SUDO) apt-get update -qq && \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $(2))
 
-.PHONY: demo test lint test-services format constraints
+.PHONY: demo test lint test-services format reference constraints
 
 demo: $(VENV)/.core
 	$(BIN)/morphgold demo demo
@@ -31,6 +31,9 @@ test-services: $(VENV)/.dev
 format: $(VENV)/.dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+reference: $(VENV)/.dev
+	$(BIN)/python -m tests.reference
 
 # Pins what is installed. The local part of a version, as in torch's +cpu, is left open.
 constraints:

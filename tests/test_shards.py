@@ -14,7 +14,6 @@ from morphgold import MorphgoldError, load_tokenizer, shards
 from morphgold.ingest import corpus, counting, text
 from morphgold.morphology import chunks
 from morphgold.morphology.script import PRETOKEN, WORD, nfc
-from morphgold.pipeline.encoding import encode_files
 from tests import samples
 from tests.tokenizers.texts import FRAGMENTS
 
@@ -95,7 +94,9 @@ def test_a_cluster_that_loses_a_worker_gives_what_one_process_gives(
         assert killed.is_set()
         assert counts(workspace) == Counter(regex.findall(WORD, nfc(TEXT)))
         folder = workspace.tokenizers.train("bpe", lang="hi", vocab_size=500, output=tmp_path / "t")
-        encode_files(folder, file, tmp_path / "ids.npy", cluster=cluster.scheduler_address)
+        workspace.tokenizers.encode(
+            folder, file, output=tmp_path / "ids.npy", cluster=cluster.scheduler_address
+        )
     assert np.load(tmp_path / "ids.npy").tolist() == [*load_tokenizer(folder).encode(TEXT), 0]
 
 

@@ -16,7 +16,7 @@ app.add_typer(train, name="train")
 Tokenizer = Annotated[str, typer.Option(help="A folder or a Hub id.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
 Preset = Annotated[str, typer.Option(help="smoke, cpu or paper.")]
-Seed = Annotated[int, typer.Option(min=0)]
+Seed = Annotated[int, typer.Option(min=0, help="For the first weights and the order of the data.")]
 Steps = Annotated[int | None, typer.Option(min=1, help="Updates, if not the preset's.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change the preset.")

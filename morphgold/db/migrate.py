@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from morphgold.db.connection import Database
 from morphgold.errors import MorphgoldError
+from morphgold.files import atomic_file
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 
@@ -26,26 +27,33 @@ def current_revision(database: Database) -> str | None:
 
 
 def upgrade(database: Database) -> None:
-    known, found = revisions(), current_revision(database)
-    if found == known[-1]:
+    """All of it or none. Of several processes that open an old store, the first does it."""
+    if _is_current(database):
         return
-    if found is not None and found not in known:
-        raise MorphgoldError(
-            f"the store {database} has schema {found}, and this morphgold reads up to "
-            f"{known[-1]}; upgrade morphgold"
-        )
-    if found is not None and database.is_sqlite:
-        with (
-            closing(sqlite3.connect(str(database))) as store,
-            closing(sqlite3.connect(f"{database}.schema-{found}.backup")) as backup,
-        ):
-            store.backup(backup)
-
     from alembic import command
     from alembic.config import Config
 
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     with database.transaction(write=True) as connection:
+        if _is_current(database):
+            return
+        if database.is_sqlite and (found := current_revision(database)):
+            with (
+                closing(sqlite3.connect(str(database))) as store,
+                atomic_file(Path(f"{database}.schema-{found}.backup")) as draft,
+                closing(sqlite3.connect(draft)) as backup,
+            ):
+                store.backup(backup)
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
+
+
+def _is_current(database: Database) -> bool:
+    known, found = revisions(), current_revision(database)
+    if found is not None and found not in known:
+        raise MorphgoldError(
+            f"the store {database} has schema {found}, and this morphgold reads up to "
+            f"{known[-1]}; upgrade morphgold"
+        )
+    return found == known[-1]

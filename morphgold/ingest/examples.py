@@ -20,6 +20,7 @@ from morphgold.morphology.script import WORD
 PER_WORD = 2
 _WORDS = 300_000
 _BYTES = 1 << 28
+_LONGEST_PART = 1 << 24
 _LONGEST = 240
 _TRIED = 4
 """Passages for a word in each block. Some are a single word, or repeat another."""
@@ -36,8 +37,11 @@ class Opening:
         weakref.finalize(self, self._file.close)
 
     def offer(self, block: bytes) -> None:
-        if self._file.tell() < _BYTES:
-            self._sizes.append(self._file.write(block))
+        """Less and less is new as the text goes on, so it is searched in ever longer parts."""
+        if (held := self._file.tell()) < _BYTES:
+            if not self._sizes or self._sizes[-1] >= min(held / 2, _LONGEST_PART):
+                self._sizes.append(0)
+            self._sizes[-1] += self._file.write(block)
 
     def examples(self, counts: pl.DataFrame, lang: str) -> Callable[[], Examples]:
         """They are sought on another core while the counts are stored. A call waits for them."""

@@ -109,6 +109,21 @@ class Tokenizers:
             for name in chosen
         }
 
+    def encode(
+        self,
+        tokenizer: AnyPath,
+        files: Paths,
+        *,
+        output: AnyPath,
+        column: str | None = None,
+        lines: bool = False,
+        cluster: str | None = None,
+    ) -> int:
+        """Write the ids of a corpus to a `.npy` or a `.bin` file. Returns their number."""
+        from morphgold.pipeline.encoding import encode_files
+
+        return encode_files(tokenizer, files, output, column=column, lines=lines, cluster=cluster)
+
     def compare(
         self, text: str, tokenizers: Paths = (), *, lang: str | None = None
     ) -> pl.DataFrame:

@@ -278,6 +278,7 @@ class Workspace:
         return _public(entries)
 
     def show(self, word: str, *, lang: str) -> lookup.History:
+        """A word's gold entry, examples, spelling variants, evidence and predictions."""
         self._project.require(lang)
         return lookup.history(self._project, lang, word)
 

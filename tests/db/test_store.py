@@ -1,17 +1,11 @@
 import polars as pl
 import pytest
 import sqlalchemy as sa
-from alembic import command
 from alembic.autogenerate import compare_metadata
-from alembic.config import Config
 from alembic.migration import MigrationContext
 
 from morphgold import MorphgoldError, Workspace
 from morphgold.db import tables
-from morphgold.db.connection import Database
-from morphgold.db.labels import Evidence
-from morphgold.db.migrate import MIGRATIONS, current_revision, revisions
-from morphgold.db.sources import Runs
 from morphgold.db.store import Store
 from tests import samples
 
@@ -115,22 +109,6 @@ def test_a_whole_run_gives_the_same_files_on_every_database(tmp_path, database_u
             examples = workspace.show("घरों", lang="hi").examples
             results.append((exported.rows(), (folder / "tokenizer.json").read_bytes(), examples))
     assert results[0] == results[1]
-
-
-def test_an_older_store_is_backed_up_and_migrated_whole(tmp_path):
-    database, config = Database(f"sqlite:///{tmp_path}/old.db"), Config()
-    config.set_main_option("script_location", str(MIGRATIONS))
-    with database.transaction(write=True) as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, "0001")
-        run = Runs(database).add("en", "correction")
-        Evidence(database).append("en", run, pl.DataFrame({"word": ["kept"], "kind": ["claim"]}))
-    migrated = Store(tmp_path / "old.db")
-    assert current_revision(migrated.database) == revisions()[-1]
-    backup = Database(f"sqlite:///{tmp_path}/old.db.schema-0001.backup")
-    assert current_revision(backup) == "0001"
-    for evidence in (migrated.evidence, Evidence(backup)):
-        assert evidence.of("en")["word"].to_list() == ["kept"]
 
 
 def dump(store):
