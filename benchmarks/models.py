@@ -1,6 +1,7 @@
-"""Models at the size `cpu`, one for each tokenizer, and GPT-2 against its published scores.
+"""Models at the size `cpu`, one for each tokenizer and seed, and GPT-2 against its known scores.
 
-    python benchmarks/models.py DATA WORKSPACE gpt2 lm hi-mr mr-hi    # after full_run.py
+    python benchmarks/models.py DATA WORKSPACE lm suite hi-mr mr-hi --seeds 3   # after full_run.py
+    python benchmarks/models.py DATA WORKSPACE gpt2
 
 A model takes about a quarter of an hour on 2 cores. A run that is stopped goes on where it was.
 """
@@ -8,6 +9,7 @@ A model takes about a quarter of an hour on 2 cores. A run that is stopped goes 
 import argparse
 import gzip
 import zlib
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -16,12 +18,28 @@ from morphgold import Workspace
 
 LM_VOCABULARY, MT_VOCABULARY = 16_000, 8_000
 HELD_OUT_VERSES = 1000
+GPT2 = "openai-community/gpt2"
+HARNESS_PASSAGES = 300
 
 
-def gpt2(workspace: Workspace, data: Path) -> pl.DataFrame:
-    scores = workspace.models.evaluate_lm(
-        "openai-community/gpt2", tasks="lambada,ptb", data=data / "eval"
-    )
+def gpt2(workspace: Workspace, data: Path, seeds: int) -> pl.DataFrame:
+    from lm_eval.api.instance import Instance
+    from lm_eval.models.huggingface import HFLM
+
+    from morphgold.evaluate.lm import texts
+    from morphgold.evaluate.lm.scoring import LanguageModel
+
+    model, passages = LanguageModel.load(GPT2), texts.documents("lambada", data / "eval")
+    parts = (passage.rpartition(" ") for passage in passages[:HARNESS_PASSAGES])
+    pairs = [(before, f" {word}") for before, _, word in parts]
+    harness = HFLM(GPT2, device=str(model.model.device), dtype="float32")
+    theirs = harness.loglikelihood([Instance("loglikelihood", {}, pair, 0) for pair in pairs], True)
+    both = list(zip(model.continuations(pairs), theirs, strict=True))
+    same = sum(all(own.greedy) == right for own, (_, right) in both)
+    gap = max(abs(sum(own.log_probabilities) - nats) for own, (nats, _) in both)
+    print(f"the harness agrees on {same} of {len(both)} last words, within {gap:.1e} nats")
+    print(*texts.last_words(model, passages), sep="\n", flush=True)
+    scores = workspace.models.evaluate_lm(GPT2, tasks="ptb", data=data / "eval")
     return scores.drop("subject", "signature")
 
 
@@ -34,7 +52,7 @@ def trained(workspace: Workspace, kind: str, lang: str, size: int, **options: st
     )
 
 
-def language_models(workspace: Workspace, data: Path) -> pl.DataFrame:
+def language_models(workspace: Workspace, data: Path, seeds: int) -> pl.DataFrame:
     return workspace.models.compare(
         "lm",
         [trained(workspace, kind, "en", LM_VOCABULARY) for kind in ("bpe", "morphpiece")],
@@ -42,7 +60,19 @@ def language_models(workspace: Workspace, data: Path) -> pl.DataFrame:
         test=[data / "eval/lm/wikitext.test.raw.txt.gz", data / "parallel/ntrex_test.en.gz"],
         lang="en",
         output=workspace.path / "contests/lm",
+        seeds=seeds,
     ).table
+
+
+def suite(workspace: Workspace, data: Path, seeds: int) -> pl.DataFrame:
+    """Each evaluation of the MorphPiece paper, on the first seed's models."""
+    scores = pl.concat(
+        workspace.models.evaluate_lm(
+            model, tasks="perplexity,glue,mteb,arxiv_s", data=data / "eval", learning_rate=3e-4
+        )
+        for model in sorted(workspace.path.glob("contests/lm/*-seed-0"))
+    )
+    return scores.pivot("subject", index="metric", values="value")
 
 
 def split_verses(data: Path, folder: Path) -> None:
@@ -60,7 +90,7 @@ def split_verses(data: Path, folder: Path) -> None:
             (folder / f"{name}.{lang}").write_bytes(b"".join(own))
 
 
-def translation(workspace: Workspace, data: Path, direction: str) -> pl.DataFrame:
+def translation(workspace: Workspace, data: Path, seeds: int, direction: str) -> pl.DataFrame:
     split_verses(data, folder := workspace.path / "contests")
     langs = direction.split("-")
     source, target = (
@@ -82,28 +112,32 @@ def translation(workspace: Workspace, data: Path, direction: str) -> pl.DataFram
         test_target=references,
         lang=",".join(langs),
         output=folder / direction,
+        seeds=seeds,
     ).table
+
+
+PARTS = {
+    "gpt2": gpt2,
+    "lm": language_models,
+    "suite": suite,
+    "hi-mr": partial(translation, direction="hi-mr"),
+    "mr-hi": partial(translation, direction="mr-hi"),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("workspace", type=Path)
-    parser.add_argument("parts", nargs="+", choices=["gpt2", "lm", "hi-mr", "mr-hi"])
+    parser.add_argument("parts", nargs="+", choices=PARTS)
+    parser.add_argument("--seeds", type=int, default=1)
     arguments = parser.parse_args()
     with (
         Workspace(arguments.workspace) as workspace,
         pl.Config(tbl_rows=-1, tbl_width_chars=200, fmt_str_lengths=60),
     ):
         for part in arguments.parts:
-            run = {"gpt2": gpt2, "lm": language_models}.get(part)
-            print(
-                part,
-                run(workspace, arguments.data)
-                if run
-                else translation(workspace, arguments.data, part),
-                flush=True,
-            )
+            print(part, PARTS[part](workspace, arguments.data, arguments.seeds), flush=True)
 
 
 if __name__ == "__main__":

@@ -85,9 +85,9 @@ def corpus(arguments: argparse.Namespace, folder: Path) -> None:
     # A child's peak memory starts from that of its parent.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
         apart.submit(write_corpus, arguments.data, text, arguments.gigabytes * 1e9).result()
-    ours = timed(
-        "ingest corpus", "-m", "morphgold", "-C", folder, "ingest", "corpus", text, "-l", "hi"
-    )
+    ingest = ("-m", "morphgold", "-C", folder, "ingest", "corpus", text, "-l", "hi")
+    timed("compiling, once for an installation", *ingest, "--limit", "1KB")
+    ours = timed("ingest corpus", *ingest)
     print(f"{timed('Counter with regex', '-c', COUNTER, text) / ours:.1f} times as fast")
     with Workspace(folder) as workspace:
         print(

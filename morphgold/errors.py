@@ -1,5 +1,6 @@
 """The errors that a user can cause and cure."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -16,6 +17,10 @@ E = TypeVar("E", bound=StrEnum)
 
 class MorphgoldError(Exception):
     """A mistake in the input or the settings. The message is one line: the cause and the cure."""
+
+    def __init__(self, message: str) -> None:
+        # It may quote the input, which may be a single enormous word.
+        super().__init__(re.sub(r"(\S{300})\S{100,}", r"\1…", message))
 
 
 class InputError(MorphgoldError):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -10,19 +11,23 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_display: ContextVar["Progress | None"] = ContextVar("display", default=None)
+_display: ContextVar["Callable[[], Progress | None]"] = ContextVar("display", default=lambda: None)
 
 
-@contextmanager
-def shown() -> Iterator[None]:
-    """Show the bars of the enclosed work, if standard error is a terminal."""
+def _on_a_terminal() -> "Progress | None":
     from rich.console import Console
     from rich.progress import Progress, TimeElapsedColumn
 
     console = Console(stderr=True)
     columns = [*Progress.get_default_columns()[:-1], TimeElapsedColumn()]
     display = Progress(*columns, console=console, transient=True, redirect_stdout=False)
-    token = _display.set(display if console.is_terminal else None)
+    return display if console.is_terminal else None
+
+
+@contextmanager
+def shown() -> Iterator[None]:
+    """Show the bars of the enclosed work, if standard error is a terminal."""
+    token = _display.set(cache(_on_a_terminal))
     try:
         yield
     finally:
@@ -32,7 +37,7 @@ def shown() -> Iterator[None]:
 @contextmanager
 def bar(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """A bar for the enclosed work. Call what it yields with each amount done."""
-    display = _display.get()
+    display = _display.get()()
     if display is None:
         yield lambda amount: None
         return

@@ -21,6 +21,8 @@ _NUMBER = re.compile(r"\+?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
 
 def _number(cell: str) -> float | None:
+    if len(cell) > 40:
+        return None
     if _GROUPED.fullmatch(cell) and not cell.startswith("0"):
         return float(re.sub(r"[^\d.]", "", cell))
     if _DOT_GROUPED.fullmatch(cell) and cell.count(".") > 1:

@@ -26,9 +26,12 @@ AKSHARA = rf"(?:{HALF_FORM})*\p{{L}}[\p{{M}}{JOINERS}]*|[\s\S]"
 PRETOKEN = rf" ?{WORD}| ?\p{{N}}+| ?[^\s\p{{N}}{_IN_WORD}]+|\s"
 
 _akshara = regex.compile(AKSHARA)
+_many_marks = regex.compile(r"[^\p{ccc=0}\p{Cn}]{100,}")
 
 
 def nfc(text: str) -> str:
+    if len(text) > 1000:  # Python puts a run of marks in order in quadratic time.
+        text = _many_marks.sub(lambda run: "".join(sorted(run[0], key=unicodedata.combining)), text)
     return unicodedata.normalize("NFC", text)
 
 

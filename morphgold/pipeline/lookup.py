@@ -10,7 +10,6 @@ import polars as pl
 from morphgold.export import formats
 from morphgold.export.conllu import with_mseg
 from morphgold.files import atomic_file
-from morphgold.ingest import text
 from morphgold.ingest.indic import speller
 from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Analysis, Depth, Status, Tier
@@ -62,6 +61,7 @@ def mark_treebank(
     project: Project, lang: str, source: Path, output: Path, depth: Depth | None, min_tier: Tier
 ) -> pl.DataFrame:
     """Copy a CoNLL-U file with `MSeg` added. Returns the words that got one."""
+    from morphgold.ingest import text
 
     def split(words: list[str]) -> dict[str, list[str]]:
         found = segment(project, lang, words, depth).filter(

@@ -1,4 +1,6 @@
 import itertools
+import json
+from contextlib import nullcontext
 
 import numpy as np
 import polars as pl
@@ -131,3 +133,18 @@ def test_a_damaged_folder_is_named(folders, tmp_path):
         load_tokenizer(tmp_path)
     with pytest.raises(MorphgoldError, match="holds no tokenizer"):
         load_tokenizer(str(tmp_path / "missing"))
+
+
+@pytest.mark.parametrize("kind", ["morphpiece", "older"])
+def test_loading_runs_no_code_from_the_folder(folders, kind, tmp_path):
+    if kind == "older":
+        (tmp_path / "vocab.txt").write_text("a\n")
+    else:
+        load_tokenizer(folders(kind)).save(tmp_path)
+    settings = {"auto_map": {"AutoTokenizer": ["own.Own", None]}, "tokenizer_class": "Own"}
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(settings))
+    for path in (tmp_path / "own.py", *tmp_path.glob("*.py")):
+        path.write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(MorphgoldError) if kind == "older" else nullcontext():
+        assert load_tokenizer(tmp_path).encode("a")
+    assert not (tmp_path / "ran").exists()

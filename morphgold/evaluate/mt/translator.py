@@ -19,7 +19,8 @@ from morphgold.tokenizers.kinds import load_tokenizer
 
 SEEN_FILE = "training_sentences.npy"
 
-_BATCH = 32
+_BATCH = {"cpu": 32}
+_ON_AN_ACCELERATOR = 128
 _not_letters = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 
 
@@ -56,19 +57,20 @@ class Translator:
         config, tokenizer = self.model.config, self.tokenizer
         sources = [ids[: config.max_position_embeddings] for ids in encoded(tokenizer, sentences)]
         order = sorted(range(len(sources)), key=lambda n: len(sources[n]))
-        found = {}
-        for start in progress.track(range(0, len(order), _BATCH), "Translating"):
-            numbers = order[start : start + _BATCH]
+        room = [min(config.max_position_embeddings, 2 * len(ids) + 10) for ids in sources]
+        found, size = {}, _BATCH.get(self.model.device.type, _ON_AN_ACCELERATOR)
+        for start in progress.track(range(0, len(order), size), "Translating"):
+            numbers = order[start : start + size]
             ids = padded([sources[n] for n in numbers], config.pad_token_id, self.model.device)
             with torch.inference_mode(), devices.quietly():
                 output = self.model.generate(
                     ids,
                     attention_mask=ids != config.pad_token_id,
                     num_beams=beam,
-                    max_new_tokens=min(config.max_position_embeddings, 2 * ids.shape[1] + 10),
+                    max_new_tokens=room[numbers[-1]],
                     early_stopping=beam > 1,
                 )
             for number, row in zip(numbers, output.tolist(), strict=True):
                 text = [n for n in row if n not in (config.pad_token_id, config.eos_token_id)]
-                found[number] = " ".join(tokenizer.decode(text).split())
+                found[number] = " ".join(tokenizer.decode(text[: room[number]]).split())
         return [found[number] for number in range(len(sources))]

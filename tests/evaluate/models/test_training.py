@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import time
@@ -93,7 +94,9 @@ def test_two_processes_make_the_updates_of_one(workspace, made):
     ]
     settings = TINY | {"batch": 7, "micro_batch": 2}
     subprocess.run(
-        [sys.executable, *launch, *command(workspace, made, "two", settings)], check=True
+        [sys.executable, *launch, *command(workspace, made, "two", settings)],
+        check=True,
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
     )
     alone = train(workspace, made, "one", settings | {"micro_batch": 7})
     shared = train(workspace, made, "two", settings)
