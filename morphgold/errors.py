@@ -1,6 +1,7 @@
 """The errors that a user can cause and cure."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -82,7 +83,5 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise MorphgoldError(
-            f"{error.name} is not installed; in the morphgold checkout, "
-            f'run: pip install -c constraints.txt ".[{extra}]"'
-        ) from error
+        command = f'{sys.executable} -m pip install "morphgold[{extra}]"'
+        raise MorphgoldError(f"{error.name} is not installed; run: {command}") from error

@@ -1,9 +1,10 @@
 """The application, and the options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import morphgold
 from morphgold.morphology.analysis import Depth, Tier
@@ -12,8 +13,27 @@ if TYPE_CHECKING:
     from morphgold.pipeline.workspace import Workspace
 
 
+_STEPS = {
+    "Start": ("init", "demo", "run", "status"),
+    "Build the gold": ("ingest", "decompose", "verify", "review", "correct"),
+    "Read it": ("show", "segment", "export", "report", "release"),
+    "Use it": ("tokenizer", "train", "evaluate"),
+    "Look after a workspace": ("backup", "forget"),
+}
+
+
+class _Group(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """In the order of the work, and with summaries that are not cut short."""
+        for title, names in ({"Commands": self.commands} if ctx.parent else _STEPS).items():
+            helps = ((name, self.commands[name].help or "") for name in names)
+            with formatter.section(title):
+                formatter.write_dl([(name, text.partition("\n")[0]) for name, text in helps])
+
+
 def group(help: str) -> typer.Typer:
     return typer.Typer(
+        cls=_Group,
         help=help,
         no_args_is_help=True,
         add_completion=False,

@@ -22,6 +22,7 @@ from morphgold.morphology.pack import Pack
 
 _BATCH = 50_000
 _MOST_UNSEEN = 3000
+_UNGUIDED = 0.5
 _CHECKS = {
     **dict.fromkeys(("word", "segments", "canonical", "depth"), pl.String),
     **dict.fromkeys(("confidence", "support"), pl.Float64),
@@ -127,8 +128,16 @@ class Segmenter:
         main = self.rankers.get(self._depth, self.prior)
         for start in range(0, len(words), _BATCH):
             queries = paths.queries(words[start : start + _BATCH])
-            guesses = self._guesses(main.rank(queries))
+            ranked = main.rank(queries)
+            if self.is_unguided:
+                ranked = ranked.with_columns(pl.col("confidence") * _UNGUIDED)
+            guesses = self._guesses(ranked)
             yield from ((word, guesses[n]) for n, word in enumerate(queries["given"]))
+
+    @property
+    def is_unguided(self) -> bool:
+        """With only the corpus to go by, no answer is sure enough for `verify` to pass it over."""
+        return not self.rankers and not self.prior.given_pack.paradigms
 
     @property
     def _depth(self) -> Depth:

@@ -127,7 +127,8 @@ def robustness(tokenizer: Tokenizer, changes: Sequence[Misspelling]) -> Iterator
         return [number for number, (i, j) in pairs if i - 1 < span[1] and span[0] < j - 1]
 
     rows = []
-    before, after = (tokenizer.encode_batch([f" {c[n]}" for c in changes]) for n in (0, 1))
+    before = tokenizer.encode_batch([f" {change.word}" for change in changes])
+    after = tokenizer.encode_batch([f" {change.anywhere}" for change in changes])
     for change, one, other in zip(changes, map(set, before), map(set, after), strict=True):
         row: dict[str, tuple[float, float]] = {
             "jaccard": (len(one & other) / max(1, len(one | other)), 1)

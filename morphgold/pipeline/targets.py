@@ -65,6 +65,12 @@ class ModelTarget(Target[ModelSettings]):
         pack = Pack.model_validate(inputs["language pack"])
         recipe = Recipe(**self.settings.segmenter.model_dump())
         model = Segmenter.train(pack, inputs["corpus"], inputs["gold"], recipe)
+        if model.is_unguided:
+            log.warning(
+                "%s has no labels and no paradigms in a language pack, so the splits are rough; "
+                "`ingest lexicon`, `review` or `verify` gives it some to learn from",
+                self.lang,
+            )
         # A label of depth `inflection` needs a prediction for the inside of its stem. A full one
         # leaves nothing to predict.
         shallow = inputs["gold"].filter(depth=Depth.INFLECTION.value).select("word")

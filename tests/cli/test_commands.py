@@ -1,10 +1,13 @@
 import json
+import re
 import subprocess
 import sys
 
 import pytest
+import typer.main
 
 from morphgold import load_tokenizer
+from morphgold.cli import app
 from tests.samples import HINDI, HINDI_GOLD, write
 
 
@@ -90,3 +93,11 @@ def test_segment_reads_standard_input_in_any_locale(hindi):
         command, input="किताबें\n".encode(), env={"LC_ALL": "C", "PYTHONUTF8": "0"}
     )
     assert out.decode().splitlines()[1].startswith("किताबें\tकिताब @@ें")
+
+
+def test_help_lists_every_command_with_its_whole_summary(cli):
+    printed = cli("--help")[1]
+    listed = re.findall(r"^  ([a-z]+)  ", printed, re.MULTILINE)
+    assert sorted(listed) == sorted(typer.main.get_command(app).commands)
+    assert listed[0] == "init"
+    assert "offline, in a new workspace." in " ".join(printed.split())

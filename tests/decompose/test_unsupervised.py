@@ -10,6 +10,7 @@ from morphgold.decompose.paradigms import Paradigms
 from morphgold.ingest.wordlists import read_wordfreq
 from morphgold.morphology.analysis import Role
 from morphgold.morphology.pack import shipped_pack
+from tests.samples import write
 
 
 @pytest.mark.parametrize(
@@ -66,3 +67,10 @@ def test_affixes_are_mined_where_there_is_no_pack():
     assert "ng" not in mine_suffixes(words)
     assert {"re", "un"} <= set(mine_prefixes(words))
     assert mine_suffixes(pl.Series([], dtype=pl.String)) == []
+
+
+def test_with_no_pack_and_no_labels_every_word_is_worth_verifying(workspace, tmp_path, caplog):
+    workspace.ingest_corpus(write(tmp_path, "cs.txt", "krásný krásná rosný ztráta\n"), lang="cs")
+    workspace.decompose("cs")
+    assert "cs has no labels and no paradigms" in caplog.text
+    assert workspace.llm.estimate("cs").words == 4
