@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -51,13 +52,31 @@ def _rows(path: Path, header: Sequence[str] | None) -> Iterator[tuple[int | None
         found = found.get("data", found.values()) if isinstance(found, dict) else found
         yield from ((None, record) for record in found)
     else:
-        # In GLUE's files a quote is a quote.
-        dialect: Record = {"delimiter": "\t", "quoting": csv.QUOTE_NONE} if ".tsv" in kinds else {}
-        reader = csv.DictReader((f"{line}\n" for line in source.split("\n")), header, **dialect)
-        try:
-            yield from ((reader.line_num, row) for row in reader)
-        except csv.Error as error:
-            raise InputError(path, reader.line_num, f"is not valid CSV ({error})") from error
+        yield from _table_rows(path, source, header, tabs=".tsv" in kinds)
+
+
+def _table_rows(
+    path: Path, source: str, header: Sequence[str] | None, *, tabs: bool
+) -> Iterator[tuple[int, Record]]:
+    """A set's text is not normalised, so that scores can stand beside published ones."""
+    top = re.sub(r'"[^"]*"', "", source.lstrip().partition("\n")[0])
+    delimiter = "\t" if tabs and "\t" in top else max(",;\t", key=top.count)
+    # In GLUE's files a quote is a quote. A spreadsheet that adds them does so in the header too.
+    literal = tabs and delimiter == "\t" and not (header is None and source.startswith('"'))
+    reader = csv.reader(
+        (f"{line}\n" for line in source.split("\n")),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+    )
+    try:
+        for cells in filter(any, ([cell.strip() for cell in row] for row in reader)):
+            if header is None:
+                header = cells
+            else:
+                yield reader.line_num, {k: v for k, v in zip(header, cells, strict=False) if v}
+    except csv.Error as error:
+        raise InputError(path, reader.line_num, f"is not valid CSV ({error})") from error
 
 
 def records(path: Path, *fields: str, header: Sequence[str] | None = None) -> list[tuple[Any, ...]]:

@@ -51,10 +51,9 @@ class LanguageModel:
 
     @classmethod
     def load(cls, name: str | Path) -> Self:
-        model = devices.load_model(transformers.AutoModelForCausalLM, name)
-        return cls(
-            model.to(devices.best_device()).eval(), load_tokenizer(devices.model_folder(name))
-        )
+        folder = devices.model_folder(name)
+        model = devices.load_model(transformers.AutoModelForCausalLM, folder)
+        return cls(model.to(devices.best_device()).eval(), load_tokenizer(folder))
 
     def _batches(self, sequences: Iterable[Ids]) -> Iterator[tuple[list[Ids], torch.Tensor]]:
         """Sequences of one length go together, so that there is no padding to get wrong."""

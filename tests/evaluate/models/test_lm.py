@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from morphgold import MorphgoldError
-from morphgold.evaluate.lm import arxiv, glue
+from morphgold.evaluate.lm import arxiv, data, glue
 from morphgold.evaluate.lm.scoring import LanguageModel
 from tests import samples
 from tests.evaluate.models.conftest import TINY, WORDS, lines, sentences
@@ -132,6 +132,25 @@ def test_zero_shot_takes_the_likeliest_label(model, monkeypatch):
 def test_glue_files(tmp_path, task, name, content, example):
     samples.write(tmp_path, name, content)
     assert glue.examples(task, tmp_path) == [example]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'text,label\n"a, b", 17\n  \nc,3\n,\n'),
+        ("a.csv", "\nText;Label\r\na, b;17\r\nc;3\r\n"),
+        ("a.csv", "label\ttext\n17\ta, b\n3\tc\n"),
+        ("a.tsv", '"text"\t"label"\n"a, b"\t"17"\n"c"\t"3"\n'),
+    ],
+)
+def test_a_set_that_went_through_a_spreadsheet(tmp_path, name, content):
+    rows = data.records(samples.write(tmp_path, name, content), "text", "label")
+    assert rows == [("a, b", "17"), ("c", "3")]
+
+
+def test_an_empty_label_is_no_class(tmp_path):
+    with pytest.raises(MorphgoldError, match=r"a\.csv:3: has no label"):
+        data.records(samples.write(tmp_path, "a.csv", "text,label\na,1\nb,\n"), "text", "label")
 
 
 def test_a_short_row_is_named(tmp_path):
