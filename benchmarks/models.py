@@ -19,7 +19,7 @@ from morphgold import Workspace
 LM_VOCABULARY, MT_VOCABULARY = 16_000, 8_000
 HELD_OUT_VERSES = 1000
 GPT2 = "openai-community/gpt2"
-HARNESS_PASSAGES = 300
+HARNESS_PASSAGES, PTB_LINES = 300, 250
 
 
 def gpt2(workspace: Workspace, data: Path, seeds: int) -> pl.DataFrame:
@@ -39,6 +39,17 @@ def gpt2(workspace: Workspace, data: Path, seeds: int) -> pl.DataFrame:
     gap = max(abs(sum(own.log_probabilities) - nats) for own, (nats, _) in both)
     print(f"the harness agrees on {same} of {len(both)} last words, within {gap:.1e} nats")
     print(*texts.last_words(model, passages), sep="\n", flush=True)
+    lines = texts.documents("ptb", data / "eval")[0].splitlines(keepends=True)[:PTB_LINES]
+    layouts = {
+        "as it is": ["".join(lines)],
+        "joined by blank lines": ["\n\n".join(map(str.strip, lines))],
+        "joined by spaces": [" ".join(map(str.strip, lines))],
+        "without <unk>": ["".join(lines).replace(" <unk>", "")],
+        "each sentence alone": [line.strip() for line in lines],
+    }
+    for name, documents in layouts.items():
+        _, perplexity = texts.likelihood(model, "ptb", documents, None)
+        print(f"the start of PTB, {name}: {perplexity.value:.1f}", flush=True)
     scores = workspace.models.evaluate_lm(GPT2, tasks="ptb", data=data / "eval")
     return scores.drop("subject", "signature")
 
