@@ -1,5 +1,6 @@
 """The command line: parse, call, print."""
 
+import atexit
 import gc
 import logging
 import os
@@ -33,7 +34,9 @@ class _ToStandardError(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     # LightGBM's threads spin while they wait, which is many times slower on a busy machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    gc.set_threshold(50_000)  # At the usual 700, a quick command spends a tenth of its time here.
+    # A quick command would spend a fifth of its time looking for garbage, as it starts and ends.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

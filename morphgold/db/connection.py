@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from morphgold.errors import MorphgoldError, needs_extra
 
 _BATCH = 50_000
+_FETCHED = 5000  # rows, which then stay in the processor's cache
 _MOST_PARAMETERS = 999  # The limit of the oldest SQLite that Python supports.
 _BUSY_SECONDS = 600
 _WRITE_LOCK = 0x6D6F7270  # An arbitrary key for PostgreSQL's advisory lock.
@@ -110,8 +111,9 @@ class Database:
         schema = {c.name: _DTYPES[c.type.python_type] for c in query.selected_columns}
         yield pl.DataFrame(schema=schema)
         with self.transaction() as connection, connection.execute(query) as result:
-            while batch := result.cursor.fetchmany(_BATCH):
-                yield pl.DataFrame(batch, schema=schema, orient="row", strict=False)
+            while batch := result.cursor.fetchmany(_FETCHED):
+                columns = list(zip(*batch, strict=True))
+                yield pl.DataFrame(columns, schema=schema, orient="col", strict=False)
 
     def frame(self, query: sa.Select[*tuple[Any, ...]]) -> pl.DataFrame:
         return pl.concat(self.batches(query), rechunk=True)

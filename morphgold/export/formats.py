@@ -14,7 +14,7 @@ from morphgold.morphology.pack import Pack
 
 
 def _joined(column: str) -> pl.Expr:
-    return frames.pieces(column).list.join(" @@")
+    return pl.col(column).str.strip_chars(" ").str.replace_all(" +", " @@")
 
 
 def tsv(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
