@@ -71,7 +71,7 @@ class Network:
         transformers.logging.disable_progress_bar()
         try:
             model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-                checkpoint, trust_remote_code=False
+                checkpoint, trust_remote_code=False, use_kernels=False
             )
             tokenizer = transformers.AutoTokenizer.from_pretrained(
                 checkpoint, trust_remote_code=False

@@ -66,6 +66,7 @@ def load_model(kind: Any, name: str | Path, **options: Any) -> Any:
             return kind.from_pretrained(
                 folder,
                 trust_remote_code=False,
+                use_kernels=False,  # They would be fetched from the Hub, and run.
                 use_safetensors=True,
                 dtype=torch.float32,
                 **options,
