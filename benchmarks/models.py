@@ -1,9 +1,9 @@
 """Models at the size `cpu`, one for each tokenizer and seed, and GPT-2 against its known scores.
 
-    python benchmarks/models.py DATA WORKSPACE lm suite hi-mr mr-hi --seeds 3   # after full_run.py
-    python benchmarks/models.py DATA WORKSPACE gpt2
+    python benchmarks/models.py DATA WORKSPACE lm suite --seeds 3   # after full_run.py
+    python benchmarks/models.py DATA WORKSPACE hi-mr mr-hi gpt2
 
-A model takes about a quarter of an hour on 2 cores. A run that is stopped goes on where it was.
+A model takes about a quarter of an hour on 2 cores with bf16. A stopped run goes on where it was.
 """
 
 import argparse

@@ -1,5 +1,6 @@
 """MTEB's seven monolingual task types on mean-pooled states, through the `mteb` package."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -190,9 +191,12 @@ def scores(
             task = _local(name, folder, limit)
         else:
             task = mteb.get_task(KINDS[name].on_the_hub if name in KINDS else name)
-        found = task.evaluate(
-            _Encoder(model), task.metadata.eval_splits[-1], encode_kwargs={"batch_size": 64}
-        )
+        with warnings.catch_warnings():
+            # MTEB's classifier stops after 100 iterations by design.
+            warnings.filterwarnings("ignore", "lbfgs failed to converge")
+            found = task.evaluate(
+                _Encoder(model), task.metadata.eval_splits[-1], encode_kwargs={"batch_size": 64}
+            )
     except (KeyError, OSError) as error:
         raise MorphgoldError(f"MTEB cannot run {name}: {str(error)[:300]}") from error
     values = [own["main_score"] for own in found.values()]
