@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+# Most modules are never imported, so pip compiles none. Python has to keep those that it compiles.
+unexport PYTHONDONTWRITEBYTECODE
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 # Installs the Debian package $(2), unless the command $(1) succeeds.
 need = $(1) || ($(SUDO) apt-get update -qq && \
