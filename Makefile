@@ -9,12 +9,16 @@ SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 need = $(1) || ($(SUDO) apt-get update -qq && \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $(2))
 
-.PHONY: demo test lint test-services format reference constraints
+.PHONY: demo test pytest lint test-services format reference constraints
 
 demo: $(VENV)/.core
 	$(BIN)/morphgold demo demo
 
-test: lint
+# mypy keeps only one core busy, so the tests run beside it.
+test: $(VENV)/.dev
+	$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+pytest: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.dev
