@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morphgold import MorphgoldError, load_tokenizer, shards
+from morphgold.compiled import chunks
 from morphgold.ingest import corpus, counting, text
-from morphgold.morphology import chunks
 from morphgold.morphology.script import PRETOKEN, WORD, nfc
 from tests import samples
 from tests.tokenizers.texts import FRAGMENTS

@@ -22,7 +22,7 @@ class _Counter:
     """Counts chunks in a table of bounded size. When that is full, it is handed to `overflow`."""
 
     def __init__(self, overflow: Callable[["_Counter"], None]) -> None:
-        from morphgold.morphology.chunks import Chunks
+        from morphgold.compiled.chunks import Chunks
 
         self.chunks, self.counts, self._overflow = Chunks(), np.zeros(0, np.int64), overflow
 

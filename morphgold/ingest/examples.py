@@ -12,9 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 
+from morphgold.compiled.chunks import Chunks, slices
 from morphgold.db.corpora import Examples
 from morphgold.ingest.indic import DANDA, MAY_END_A_SENTENCE, split_sentences
-from morphgold.morphology.chunks import Chunks, slices
 from morphgold.morphology.script import WORD
 
 PER_WORD = 2

@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 from numba import njit
 
+from morphgold.compiled.chunks import END, Chunks, Ints
 from morphgold.errors import MorphgoldError
 from morphgold.files import atomic_file
-from morphgold.morphology.chunks import END, Chunks, Ints
 from morphgold.tokenizers.base import Tokenizer
 from morphgold.tokenizers.morphpiece import MorphPiece
 from morphgold.tokenizers.morphpiece_bulk import PLAIN, PlainPretokens

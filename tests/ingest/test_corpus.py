@@ -15,12 +15,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morphgold import MorphgoldError
+from morphgold.compiled import chunks
 from morphgold.ingest import text
 from morphgold.ingest.corpus import read_corpus
 from morphgold.ingest.counting import Tally, count_pretokens, count_shard
 from morphgold.ingest.examples import choose_examples
 from morphgold.ingest.indic import split_sentences
-from morphgold.morphology import chunks
 from morphgold.morphology.pack import shipped_pack
 from morphgold.morphology.script import PRETOKEN, WORD, nfc
 from morphgold.shards import Shards

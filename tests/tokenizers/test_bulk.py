@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morphgold import load_tokenizer
-from morphgold.morphology import chunks
+from morphgold.compiled import chunks
 from morphgold.tokenizers import bulk
 from tests import samples
 from tests.tokenizers.texts import EVERY, TEXTS

@@ -13,7 +13,7 @@ import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
-from morphgold.morphology.memory import load, prefetch
+from morphgold.compiled.instructions import load, prefetch
 
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.integer[Any]]
