@@ -19,9 +19,9 @@ from pathlib import Path
 import polars as pl
 
 from morphgold import Workspace
-from morphgold.pipeline.building import Inputs
-from morphgold.pipeline.project import Language
-from morphgold.pipeline.targets import ModelTarget
+from morphgold.pipeline.artifacts.target import Inputs
+from morphgold.pipeline.gold.segmenter import SegmenterTarget
+from morphgold.pipeline.language import Language
 from morphgold.verify.review import server
 from morphgold.verify.review.studio import Studio
 
@@ -48,7 +48,7 @@ def simulate(data: Path, lang: str, order: str, seed: int, scratch: Path) -> dic
     workspace = Workspace.init(scratch, database_url="")
     workspace.ingest_corpus(sorted(data.glob(f"text/{lang}_*")), lang=lang, name="text")
 
-    class Answerable(ModelTarget):
+    class Answerable(SegmenterTarget):
         def read(self, language: Language) -> Inputs:
             inputs = dict(super().read(language))
             known = inputs["vocabulary"].filter(pl.col("word").is_in(list(answers)))

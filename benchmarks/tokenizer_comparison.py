@@ -12,7 +12,7 @@ import polars as pl
 
 from morphgold import Workspace, load_tokenizer
 from morphgold.evaluate import plots
-from morphgold.pipeline.texts import read_sentences
+from morphgold.pipeline.sources.texts import read_sentences
 
 KINDS = ("morph", "sutra", "morphtok", "bpe", "wordpiece", "unigram", "sentencepiece", "superbpe")
 SIZE = 16_000

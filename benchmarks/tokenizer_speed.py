@@ -20,8 +20,8 @@ import tokenizers
 from morphgold import Workspace, load_tokenizer
 from morphgold.export.formats import boundaries
 from morphgold.hub import download
-from morphgold.pipeline.encoding import encode_documents
-from morphgold.pipeline.texts import file_documents
+from morphgold.pipeline.sources.texts import file_documents
+from morphgold.pipeline.sources.token_ids import encode_documents
 from morphgold.tokenizers.sutra import train_sutra
 
 TYPES, SIZE = 200_000, 32_000

@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from morphgold.errors import MorphgoldError
 from morphgold.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from morphgold.errors import MorphgoldError
     from morphgold.pipeline.workspace import Workspace
     from morphgold.tokenizers.kinds import load_tokenizer
 
@@ -14,6 +14,7 @@ __all__ = ["MorphgoldError", "Workspace", "load_tokenizer"]
 
 # Imported on first use, so that `morphgold --help` does not wait for Polars and SQLAlchemy.
 _HOMES = {
+    "MorphgoldError": "morphgold.errors",
     "Workspace": "morphgold.pipeline.workspace",
     "load_tokenizer": "morphgold.tokenizers.kinds",
 }

@@ -39,9 +39,9 @@ class Faults(MorphgoldError):
         self.faults = list(faults)
 
 
-def unknown(what: str, name: str, known: Iterable[str]) -> MorphgoldError:
-    """The error for a name that is not one of `known`."""
-    names = list(known)
+def unknown(what: str, name: str, choices: Iterable[str]) -> MorphgoldError:
+    """The error for a name that is not one of `choices`."""
+    names = list(choices)
     if close := get_close_matches(name, names, n=1):
         return MorphgoldError(f"unknown {what} {name!r}; did you mean {close[0]!r}?")
     return MorphgoldError(f"unknown {what} {name!r}; choose from: {', '.join(names) or 'none'}")
@@ -68,12 +68,14 @@ def explain(error: "ValidationError") -> str:
     return "; ".join(faults)
 
 
-def check_version(path: str | PathLike[str], found: object, supported: int) -> None:
+def check_version(path: str | PathLike[str], version: object, supported: int) -> None:
     """Refuse a stored format that a later morphgold wrote."""
-    if not isinstance(found, int) or found < 1:
-        raise InputError(path, None, f"has no valid format version (found {found!r})")
-    if found > supported:
-        cause = f"has format {found}, and this morphgold reads up to {supported}; upgrade morphgold"
+    if not isinstance(version, int) or version < 1:
+        raise InputError(path, None, f"has no valid format version (found {version!r})")
+    if version > supported:
+        cause = (
+            f"has format {version}, and this morphgold reads up to {supported}; upgrade morphgold"
+        )
         raise InputError(path, None, cause)
 
 

@@ -11,19 +11,17 @@ from pathlib import Path
 import typer.main
 
 import morphgold
-from morphgold.cli import app
+from morphgold.cli.process import app
 from morphgold.evaluate.segmenter import Report
 from morphgold.export.publishing import Pushed
-from morphgold.pipeline import (
-    comparing,
-    llm,
-    lookup,
-    models,
-    releases,
-    review,
-    tokenizers,
-    verifying,
-)
+from morphgold.pipeline.gold.lookup import History
+from morphgold.pipeline.llm.methods import Llm
+from morphgold.pipeline.llm.verification import Estimate, Verification
+from morphgold.pipeline.models.contest import Comparison
+from morphgold.pipeline.models.methods import Models
+from morphgold.pipeline.releases.methods import Releases
+from morphgold.pipeline.review.methods import Progress, Review, Served
+from morphgold.pipeline.tokenizers.methods import Tokenizers
 from morphgold.tokenizers.base import Tokenizer
 from morphgold.tokenizers.regeneration import Difference
 
@@ -49,23 +47,23 @@ Frames are Polars frames.
 """
 PARTS = {
     "Workspace": morphgold.Workspace,
-    "Workspace.llm": llm.Llm,
-    "Workspace.review": review.Review,
-    "Workspace.releases": releases.Releases,
-    "Workspace.tokenizers": tokenizers.Tokenizers,
-    "Workspace.models": models.Models,
+    "Workspace.llm": Llm,
+    "Workspace.review": Review,
+    "Workspace.releases": Releases,
+    "Workspace.tokenizers": Tokenizers,
+    "Workspace.models": Models,
 }
 OF_A_TOKENIZER = ("encode", "encode_batch", "decode", "pieces", "spans")
 RESULTS = (
-    lookup.History,
+    History,
     Report,
-    verifying.Estimate,
-    verifying.Verification,
-    review.Served,
-    review.Progress,
+    Estimate,
+    Verification,
+    Served,
+    Progress,
     Pushed,
     Difference,
-    comparing.Comparison,
+    Comparison,
 )
 
 
@@ -107,11 +105,17 @@ def commands(command, words=()):
         yield "\n".join(["| Option | |", "|---|---|", *rows, ""])
 
 
-def function(name, own):
-    found = inspect.signature(own)
-    bare = [p.replace(annotation=p.empty) for p in found.parameters.values() if p.name != "self"]
-    returned = re.sub(r"\b(\w+\.)+|'", "", inspect.formatannotation(found.return_annotation))
-    return f"- `{name}{inspect.Signature(bare)} -> {returned}`  \n  {prose(own.__doc__)}".rstrip()
+def function(name, callee):
+    signature = inspect.signature(callee)
+    bare = [
+        p.replace(annotation=p.empty, default=getattr(p.default, "value", p.default))
+        for p in signature.parameters.values()
+        if p.name != "self"
+    ]
+    returned = re.sub(r"\b(\w+\.)+|'", "", inspect.formatannotation(signature.return_annotation))
+    return (
+        f"- `{name}{inspect.Signature(bare)} -> {returned}`  \n  {prose(callee.__doc__)}".rstrip()
+    )
 
 
 def fields(kind):
@@ -123,7 +127,8 @@ def python():
         yield f"### `{title}`\n\n{prose(kind.__doc__)}\n".replace("\n\n\n", "\n")
         if kind is morphgold.Workspace:
             yield function("Workspace", kind.__init__).replace("None`", "Workspace`")
-        public = (name for name in vars(kind) if name[0] != "_" and callable(getattr(kind, name)))
+        names = dict.fromkeys(name for base in kind.__mro__ for name in vars(base))
+        public = (name for name in names if name[0] != "_" and callable(getattr(kind, name)))
         yield "\n".join(function(name, getattr(kind, name)) for name in public) + "\n"
     yield "### Tokenizers\n"
     yield function("load_tokenizer", morphgold.load_tokenizer)

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from morphgold import Workspace
-from morphgold.files import atomic_file, atomic_folder
-from morphgold.pipeline.targets import ExportTarget
+from morphgold.atomic import atomic_file, atomic_folder
+from morphgold.pipeline.gold.exports import ExportTarget
 from tests import samples
 
 
@@ -63,8 +63,8 @@ def test_a_build_killed_after_its_file_is_still_kept_up_to_date(hindi, monkeypat
     hindi.correct("घरों", "घर|ों", lang="hi")
     real = ExportTarget.make
 
-    def killed(self, inputs):
-        real(self, inputs)
+    def killed(self, inputs, draft):
+        real(self, inputs, draft)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
@@ -77,7 +77,7 @@ def test_a_build_killed_after_its_file_is_still_kept_up_to_date(hindi, monkeypat
 
 def test_the_drafts_of_a_killed_process_are_cleared_away(tmp_path):
     program = (
-        "import os, sys, pathlib; from morphgold.files import atomic_file\n"
+        "import os, sys, pathlib; from morphgold.atomic import atomic_file\n"
         "with atomic_file(pathlib.Path(sys.argv[1])) as draft: draft.touch(); os._exit(9)"
     )
     subprocess.run([sys.executable, "-c", program, tmp_path / "a[1]"], check=False)

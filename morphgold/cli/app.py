@@ -65,6 +65,9 @@ ParentCommit = Annotated[
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Work on this dask scheduler's workers.")
 ]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file that is not as morphgold wrote it.")
+]
 Track = Annotated[bool, typer.Option(help="Let `status` and `run` keep the output up to date.")]
 
 
@@ -89,5 +92,7 @@ def _options(
 
 
 def opened(context: typer.Context) -> "Workspace":
-    workspace: Workspace = context.with_resource(morphgold.Workspace(context.obj or "."))
-    return workspace
+    """A dry run gets a workspace that cannot be written to, so none can write by mistake."""
+    read_only = bool(context.params.get("dry_run"))
+    workspace: Workspace = morphgold.Workspace(context.obj or ".", read_only=read_only)
+    return context.with_resource(workspace)

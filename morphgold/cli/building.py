@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from morphgold.cli.app import AtDepth, Lang, MinTier, Track, app, opened
-from morphgold.morphology.analysis import Tier
+from morphgold.cli.app import AtDepth, Force, Lang, MinTier, Track, app, opened
+from morphgold.pipeline.gold import defaults
 
 
 @app.command()
@@ -20,9 +20,10 @@ def decompose(
         str | None, typer.Option(help="Fine-tune this seq2seq model, such as google/byt5-small.")
     ] = None,
     steps: Annotated[int | None, typer.Option(help="Updates of the seq2seq model.")] = None,
+    force: Force = False,
 ) -> None:
     """Learn from whatever gold there is, and propose analyses for the gold set."""
-    ranked = opened(context).decompose(lang, model=model, checkpoint=checkpoint, steps=steps)
+    ranked = opened(context).decompose(**context.params)
     first = ranked.filter(rank=0)
     split = (first["segments"].list.len() > 1).sum()
     print(f"{lang}: {len(first):,} words analysed, {split:,} of them split")
@@ -40,20 +41,14 @@ def export(
     lang: Lang,
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
     depth: AtDepth = None,
-    min_tier: MinTier = Tier.PREDICTED,
-    min_count: Annotated[int, typer.Option(help="Leave out words rarer than this.")] = 0,
+    min_tier: MinTier = defaults.MIN_TIER,
+    min_count: Annotated[
+        int, typer.Option(help="Leave out words rarer than this.")
+    ] = defaults.MIN_COUNT,
     track: Track = True,
     input: Annotated[Path | None, typer.Option(help="conllu: the file to add MSeg to.")] = None,
+    force: Force = False,
 ) -> None:
     """Write the gold to a file."""
-    rows = opened(context).export(
-        format,
-        lang=lang,
-        output=output,
-        depth=depth,
-        min_tier=min_tier,
-        min_count=min_count,
-        track=track,
-        input=input,
-    )
+    rows = opened(context).export(**context.params)
     typer.echo(f"{output}: {len(rows):,} rows", err=True)

@@ -11,7 +11,9 @@ from morphgold.morphology.analysis import Depth
 if TYPE_CHECKING:
     import polars as pl
 
-ingest = group("Read corpora and lexicons into the store.")
+ingest = group(
+    "Read corpora and lexicons into the store. A source keeps the options that it was given."
+)
 app.add_typer(ingest, name="ingest")
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...")]
@@ -20,12 +22,16 @@ Name = Annotated[
 ]
 License = Annotated[str | None, typer.Option(help="The source's licence, such as CC-BY-4.0.")]
 Credit = Annotated[str | None, typer.Option(help="Who made it, for a release's card.")]
-Redistribute = Annotated[bool, typer.Option(help="Whether the source may go into releases.")]
-HeldOut = Annotated[
-    bool,
-    typer.Option("--held-out", help="For scoring only: no model, tokenizer or export sees it."),
+Redistribute = Annotated[
+    bool | None, typer.Option(help="Whether it may go into releases. A new source may.")
 ]
-Priority = Annotated[int, typer.Option(help="Where imports disagree, the higher priority wins.")]
+HeldOut = Annotated[
+    bool | None,
+    typer.Option(help="For scoring only: no model, tokenizer or export sees it."),
+]
+Priority = Annotated[
+    int | None, typer.Option(help="Where imports disagree, the higher priority wins.")
+]
 Screen = Annotated[
     bool | None,
     typer.Option(help="Doubt splits that the corpus speaks against. On for MorphyNet by default."),
@@ -63,16 +69,17 @@ def corpus(
     name: Name = None,
     license: License = None,
     credit: Credit = None,
-    redistribute: Redistribute = True,
+    redistribute: Redistribute = None,
     limit: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="Stop after this much text, such as 2GB.")
+        str | None,
+        typer.Option(metavar="SIZE", help="Stop after this much text, such as 2GB or all."),
     ] = None,
     column: Annotated[str | None, typer.Option(help="The field that holds the text.")] = None,
     cluster: Cluster = None,
     as_json: Json = False,
 ) -> None:
     """Count the words of text, JSON lines, Parquet, word lists or streamed datasets."""
-    found = opened(context).ingest_corpus(
+    stored = opened(context).ingest_corpus(
         sources,
         lang=lang,
         name=name,
@@ -83,7 +90,7 @@ def corpus(
         column=column,
         cluster=cluster,
     )
-    _report(found, as_json)
+    _report(stored, as_json)
 
 
 @ingest.command()
@@ -101,17 +108,17 @@ def lexicon(
     depth: Annotated[
         Depth | None, typer.Option(help="inflection if the file splits off only endings.")
     ] = None,
-    held_out: HeldOut = False,
+    held_out: HeldOut = None,
     name: Name = None,
     license: License = None,
     credit: Credit = None,
-    redistribute: Redistribute = True,
-    priority: Priority = 0,
+    redistribute: Redistribute = None,
+    priority: Priority = None,
     screen: Screen = None,
     as_json: Json = False,
 ) -> None:
     """Import analyses. Bad rows are reported and kept in rejects/, and the good rows load."""
-    found = opened(context).ingest_lexicon(
+    stored = opened(context).ingest_lexicon(
         files,
         lang=lang,
         format=format,
@@ -124,7 +131,7 @@ def lexicon(
         priority=priority,
         screen=screen,
     )
-    _report(found, as_json)
+    _report(stored, as_json)
 
 
 @ingest.command()
@@ -132,12 +139,12 @@ def morphynet(
     context: typer.Context,
     files: Files,
     lang: Lang,
-    held_out: HeldOut = False,
+    held_out: HeldOut = None,
     name: Name = None,
     license: License = None,
     credit: Credit = None,
-    redistribute: Redistribute = True,
-    priority: Priority = 0,
+    redistribute: Redistribute = None,
+    priority: Priority = None,
     screen: Screen = None,
     as_json: Json = False,
 ) -> None:
@@ -159,14 +166,14 @@ def parallel(
     name: Name = None,
     license: License = None,
     credit: Credit = None,
-    redistribute: Redistribute = True,
+    redistribute: Redistribute = None,
     as_json: Json = False,
 ) -> None:
     """Register sentence pairs for translation."""
-    found = opened(context).ingest_parallel(
+    stored = opened(context).ingest_parallel(
         sources, lang=lang, name=name, license=license, credit=credit, redistribute=redistribute
     )
-    print_frame(found, as_json)
+    print_frame(stored, as_json)
 
 
 @ingest.command()

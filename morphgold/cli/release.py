@@ -7,6 +7,7 @@ import typer
 
 from morphgold.cli.app import Json, ParentCommit, Public, Repository, app, group, opened
 from morphgold.cli.printing import print_frame, print_json, print_pushed, print_rows
+from morphgold.pipeline.releases import defaults
 
 release = group("Freeze the gold as versioned datasets, and share them on the Hugging Face Hub.")
 app.add_typer(release, name="release")
@@ -53,11 +54,11 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Show what was added, removed, re-split, promoted, demoted and excluded."""
-    found = opened(context).releases.diff(old, new)
+    changes = opened(context).releases.diff(old, new)
     if as_json:
-        print_json(found)
+        print_json(changes)
         return
-    for (lang, change), rows in found.group_by("lang", "change", maintain_order=True):
+    for (lang, change), rows in changes.group_by("lang", "change", maintain_order=True):
         print(f"{lang}: {len(rows):,} {change}")
         print_rows(
             [
@@ -66,7 +67,7 @@ def diff(
             ],
             "  ",
         )
-    if found.is_empty():
+    if changes.is_empty():
         print("They have the same entries.")
 
 
@@ -92,8 +93,15 @@ def pull(
     lang: Langs = None,
     name: Annotated[
         str, typer.Option(help="The source to store it as, and to replace.")
-    ] = "release",
+    ] = defaults.PULLED_NAME,
+    hold_out: Annotated[
+        bool | None,
+        typer.Option(
+            help="Keep its validation and test splits for scoring. It holds until changed."
+        ),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Load a release into the workspace, with its tiers."""
-    print_frame(opened(context).releases.pull(release, lang=lang or (), name=name), as_json)
+    pulled = opened(context).releases.pull(release, lang=lang or (), name=name, hold_out=hold_out)
+    print_frame(pulled, as_json)

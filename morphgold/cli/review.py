@@ -13,6 +13,7 @@ from morphgold.cli.printing import print_frame, print_json, print_rows
 from morphgold.cli.words import read_lines
 from morphgold.errors import MorphgoldError
 from morphgold.morphology.analysis import Depth
+from morphgold.pipeline.review import defaults
 
 if TYPE_CHECKING:
     import polars as pl
@@ -121,7 +122,9 @@ def sync(
     limit: Limit = None,
     depth: ReviewDepth = None,
     watch: Annotated[bool, typer.Option("--watch", help="Go on until interrupted.")] = False,
-    interval: Annotated[float, typer.Option(min=0, help="Seconds between rounds.")] = 30,
+    interval: Annotated[
+        float, typer.Option(min=0, help="Seconds between rounds.")
+    ] = defaults.SYNC_SECONDS,
     as_json: Json = False,
 ) -> None:
     """Pull, retrain the segmenter, and top the queue up."""
@@ -182,7 +185,7 @@ def import_(
 def audit(
     context: typer.Context,
     lang: Lang,
-    size: Annotated[int, typer.Option(min=1, help="Words from each tier.")] = 100,
+    size: Annotated[int, typer.Option(min=1, help="Words from each tier.")] = defaults.AUDIT_SIZE,
     depth: ReviewDepth = None,
     seed: Annotated[int | None, typer.Option(help="To draw the same sample again.")] = None,
     as_json: Json = False,
@@ -194,20 +197,20 @@ def audit(
 @review.command()
 def status(context: typer.Context, lang: Lang, as_json: Json = False) -> None:
     """The queues, agreement, each reviewer's pace and accuracy, and the audit."""
-    found = opened(context).review.status(lang)
+    progress = opened(context).review.status(lang)
     if as_json:
-        print_json(vars(found) | {"agreement": vars(found.agreement)})
+        print_json(vars(progress) | {"agreement": vars(progress.agreement)})
         return
-    for table in (found.queues, found.reviewers, found.audit):
+    for table in (progress.queues, progress.reviewers, progress.audit):
         if not table.is_empty():
             print_frame(table)
             print()
     print_rows(
         [
-            ("words that two have decided", found.agreement.words),
-            ("exact match", found.agreement.exact_match),
-            ("Krippendorff's α on boundaries", found.agreement.alpha),
-            ("words that need an adjudicator", len(found.unsettled)),
+            ("words that two have decided", progress.agreement.words),
+            ("exact match", progress.agreement.exact_match),
+            ("Krippendorff's α on boundaries", progress.agreement.alpha),
+            ("words that need an adjudicator", len(progress.unsettled)),
         ]
     )
 

@@ -100,7 +100,7 @@ def encode(
     cluster: Cluster = None,
 ) -> None:
     """Turn a corpus into token ids. It needs no workspace."""
-    from morphgold.pipeline.encoding import encode_files
+    from morphgold.pipeline.sources.token_ids import encode_files
 
     count = encode_files(folder, files, output, column=column, lines=lines, cluster=cluster)
     typer.echo(f"{output}: {count:,} tokens", err=True)

@@ -7,11 +7,12 @@ import typer
 from morphgold.cli.app import Json, Lang, app, opened
 from morphgold.cli.printing import print_json, print_rows
 from morphgold.morphology.analysis import Depth
+from morphgold.pipeline.llm import defaults
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from morphgold.pipeline.verifying import Estimate, Verification
+    from morphgold.pipeline.llm.verification import Estimate, Verification
 
 
 def _dollars(amount: float | None) -> str:
@@ -32,7 +33,7 @@ def verify(
         bool, typer.Option("--all", help="Ask about confident predictions too.")
     ] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show a prompt and the likely cost.")
+        bool, typer.Option("--dry-run", help="Show a prompt and the likely cost. Change nothing.")
     ] = False,
     batch: Annotated[
         bool, typer.Option("--batch", help="Collect batch jobs, and submit the next.")
@@ -40,7 +41,7 @@ def verify(
     wait: Annotated[
         bool, typer.Option("--wait", help="With --batch, go on until all is collected.")
     ] = False,
-    depth: Annotated[Depth, typer.Option(help="How deep the LLM is to split.")] = Depth.FULL,
+    depth: Annotated[Depth, typer.Option(help="How deep the LLM is to split.")] = defaults.DEPTH,
     provider: Annotated[str | None, typer.Option(help="gemini or openai.")] = None,
     model: Annotated[str | None, typer.Option(help="The model's name.")] = None,
     base_url: Annotated[str | None, typer.Option(help="Such as http://localhost:8000/v1.")] = None,
@@ -58,7 +59,8 @@ def verify(
     """Have an LLM confirm, correct or reject predicted analyses."""
     workspace = opened(context)
     if retract:
-        print(f"{workspace.llm.retract(lang, model=model):,} answers were retracted.")
+        count = workspace.llm.retract(lang, model=model, dry_run=dry_run)
+        print(f"{count:,} answers {'would be' if dry_run else 'were'} retracted.")
         return
     options: dict[str, Any] = {
         "limit": limit,

@@ -12,6 +12,7 @@ from morphgold.cli.app import AtDepth, Json, Lang, app, opened
 from morphgold.cli.printing import print_json, print_rows, print_tsv
 from morphgold.errors import MorphgoldError
 from morphgold.morphology.analysis import Depth, Status
+from morphgold.pipeline.gold import defaults
 
 
 def read_lines(file: Path | None) -> list[str]:
@@ -50,8 +51,8 @@ def correct(
     ] = None,
     depth: Annotated[
         Depth, typer.Option(help="inflection if only the ending is split.")
-    ] = Depth.FULL,
-    status: Annotated[Status, typer.Option(help="What the word is.")] = Status.VALID,
+    ] = defaults.CORRECTION_DEPTH,
+    status: Annotated[Status, typer.Option(help="What the word is.")] = defaults.CORRECTION_STATUS,
     author: Annotated[str | None, typer.Option(help="By default, your login name.")] = None,
     note: Annotated[str | None, typer.Option(help="Why.")] = None,
     adjudicate: Annotated[

@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 import morphgold
-from morphgold.cli.app import Json, app, opened
+from morphgold.cli.app import Force, Json, app, opened
 from morphgold.cli.printing import print_frame, print_json, print_rows
+from morphgold.pipeline import defaults
 
 Folder = Annotated[Path | None, typer.Argument(help="The folder to make it in.")]
 
@@ -24,7 +25,7 @@ def init(
     folder: Folder = None,
     recipe: Annotated[
         str, typer.Option(help="empty, or papers for the data and sizes of SuTRA and MorphPiece.")
-    ] = "empty",
+    ] = defaults.RECIPE,
 ) -> None:
     """Make a workspace."""
     with morphgold.Workspace.init(folder or context.obj or ".", recipe=recipe) as workspace:
@@ -40,7 +41,7 @@ def demo(context: typer.Context, folder: Folder = None) -> None:
         workspace.run()
         for lang, (kind, words) in _DEMO_WORDS.items():
             tokenizer = morphgold.load_tokenizer(workspace.path / "tokenizers" / f"{lang}-{kind}")
-            found = workspace.segment(words.split(), lang=lang).select("word", "segments", "root")
+            splits = workspace.segment(words.split(), lang=lang).select("word", "segments", "root")
             rows = [
                 (
                     word,
@@ -48,7 +49,7 @@ def demo(context: typer.Context, folder: Folder = None) -> None:
                     root.replace(" @@", " + "),
                     " ".join(tokenizer.pieces(f" {word}")).strip(),
                 )
-                for word, segments, root in found.iter_rows()
+                for word, segments, root in splits.iter_rows()
             ]
             print_rows([(lang, "split", "root", f"{kind} tokens"), *rows])
             print()
@@ -61,18 +62,18 @@ def demo(context: typer.Context, folder: Folder = None) -> None:
 
 
 @app.command()
-def run(context: typer.Context, as_json: Json = False) -> None:
+def run(context: typer.Context, force: Force = False, as_json: Json = False) -> None:
     """Do all that morphgold.toml describes, and rebuild what is stale."""
-    steps = opened(context).run()
-    built = steps.filter(state="built")
+    steps = opened(context).run(force=force)
+    due = steps.filter(steps["state"] != "current")
     if as_json:
         print_json(steps)
     elif steps.is_empty():
         print("Nothing to do: describe the work in morphgold.toml.", file=sys.stderr)
-    elif built.is_empty():
+    elif due.is_empty():
         print("Everything is up to date.")
     else:
-        print_frame(built)
+        print_frame(due)
 
 
 @app.command()
@@ -91,9 +92,10 @@ def report(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="By default, the workspace's report.html.")
     ] = None,
+    force: Force = False,
 ) -> None:
     """Write the state of the gold as one HTML file that works offline."""
-    print(opened(context).report(output))
+    print(opened(context).report(output, force=force))
 
 
 @app.command()

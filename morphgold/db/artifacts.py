@@ -23,6 +23,8 @@ class Artifact:
     files: dict[str, str]
     """The hash of each file that it wrote, relative to `path`."""
     at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    withdrawn: str | None = None
+    """Why nothing may use it until it is built again."""
 
 
 class Artifacts:
@@ -30,8 +32,8 @@ class Artifacts:
         self._db = database
 
     def all(self) -> dict[str, Artifact]:
-        found = sorted(self._db.rows(sa.select(artifacts)), key=lambda row: row["path"])
-        return {row["path"]: Artifact(**row) for row in found}
+        rows = sorted(self._db.rows(sa.select(artifacts)), key=lambda row: row["path"])
+        return {row["path"]: Artifact(**row) for row in rows}
 
     def save(self, artifact: Artifact) -> None:
         with self._db.transaction(write=True):

@@ -17,6 +17,7 @@ _FETCHED = 5000  # rows, which then stay in the processor's cache
 _MOST_PARAMETERS = 999  # The limit of the oldest SQLite that Python supports.
 _BUSY_SECONDS = 600
 _WRITE_LOCK = 0x6D6F7270  # An arbitrary key for PostgreSQL's advisory lock.
+_DENIED = ("25006", "42501")  # PostgreSQL's codes for a replica, and for a missing privilege
 _DTYPES: dict[type, type[pl.DataType]] = {
     str: pl.String,
     int: pl.Int64,
@@ -67,6 +68,18 @@ class Database:
         self.engine = make_engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self._local = threading.local()
+        self._refusal: str | None = None
+
+    def refuse_writes(self, reason: str) -> None:
+        self._refusal = reason
+
+    @property
+    def is_read_only(self) -> bool:
+        if self._refusal or self.is_sqlite:
+            return bool(self._refusal)
+        may_insert = sa.func.has_table_privilege("runs", "INSERT")
+        is_primary = sa.func.current_setting("transaction_read_only") == "off"
+        return not self.rows(sa.select(sa.and_(may_insert, is_primary).label("may")))[0]["may"]
 
     def __str__(self) -> str:
         url = self.engine.url
@@ -75,6 +88,8 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sa.Connection]:
         """Readers see one snapshot. Writers take turns, so what they read still holds."""
+        if write and self._refusal:
+            raise MorphgoldError(self._refusal)
         if (connection := getattr(self._local, "connection", None)) is not None:
             yield connection
             return
@@ -92,7 +107,8 @@ class Database:
                 finally:
                     self._local.connection = None
         except sa.exc.DatabaseError as error:
-            if type(error) not in (sa.exc.DatabaseError, sa.exc.OperationalError):
+            is_denied = getattr(error.orig, "sqlstate", None) in _DENIED
+            if not is_denied and type(error) not in (sa.exc.DatabaseError, sa.exc.OperationalError):
                 raise
             cause = " ".join(str(error.orig).split())
             raise MorphgoldError(f"cannot use the store {self}: {cause}") from error
@@ -103,8 +119,8 @@ class Database:
 
     def rows(self, query: sa.Select[*tuple[Any, ...]]) -> list[dict[str, Any]]:
         with self.transaction() as connection:
-            found = connection.execute(query).mappings()
-            return [{name: _zoned(value) for name, value in row.items()} for row in found]
+            rows = connection.execute(query).mappings()
+            return [{name: _zoned(value) for name, value in row.items()} for row in rows]
 
     def batches(self, query: sa.Select[*tuple[Any, ...]]) -> Iterator[pl.DataFrame]:
         """A query's result in parts. Rows come straight from the driver, which is much faster."""

@@ -74,10 +74,9 @@ class Corpora:
 
     def sentences(self, lang: str, most: int) -> list[str]:
         """A fixed sample of the example sentences."""
-        found = self._db.frame(sa.select(sentences.c.text).where(_in(sentences, lang)))[
-            "text"
-        ].sort()
-        return found.gather_every(len(found) // most + 1).to_list()
+        query = sa.select(sentences.c.text).where(_in(sentences, lang))
+        texts = self._db.frame(query)["text"].sort()
+        return texts.gather_every(len(texts) // most + 1).to_list()
 
     def examples(self, lang: str, of: Collection[str]) -> pl.DataFrame:
         """`word, text` for the example sentences of a few thousand words at most."""

@@ -7,6 +7,8 @@ import polars as pl
 import sqlalchemy as sa
 
 from morphgold.db.connection import Database
+from morphgold.db.purposes import Purpose
+from morphgold.db.sources import Source, Sources
 from morphgold.db.tables import evidence, predictions, runs, sources
 from morphgold.morphology.gold import Kind, standing
 
@@ -35,7 +37,12 @@ class Evidence:
         self._db = database
 
     def of(
-        self, lang: str, words: Collection[str] | None = None, *, notes: bool = False
+        self,
+        lang: str,
+        words: Collection[str] | None = None,
+        *,
+        purpose: Purpose = Purpose.SHOW,
+        notes: bool = False,
     ) -> pl.DataFrame:
         """Rows in the order they were added, retracted ones too, with their run and source."""
         columns = [c for c in evidence.c if c.name != "lang" and (notes or c.name not in _NOTES)]
@@ -44,32 +51,39 @@ class Evidence:
             runs.c.author,
             sa.func.coalesce(sources.c.name, runs.c.kind).label("source"),
             sa.func.coalesce(sources.c.priority, 0).label("priority"),
-            sa.func.coalesce(sources.c.held_out, False).label("held_out"),
             runs.c.source.label("source_id"),
         ).join_from(runs, sources, isouter=True)
         with self._db.transaction():
             query = sa.select(*columns).where(evidence.c.lang == lang)
             rows = _select(self._db, query, evidence, words)
             by_run = self._db.frame(provenance.where(runs.c.lang == lang))
-        return rows.join(by_run, on="run").sort("id")
+            seen = [s.id for s in Sources(self._db).of(lang, removed=True) if purpose.sees(s)]
+        # What was decided in this workspace has no source, and is never a test.
+        is_visible = pl.col("source_id").is_in(seen).fill_null(purpose is not Purpose.SCORE)
+        return rows.join(by_run.filter(is_visible), on="run").sort("id")
+
+    def claimed_by(self, lang: str, claimants: Collection[Source]) -> pl.DataFrame:
+        """The standing claims and doubts of some sources."""
+        every = self.of(lang, None if claimants else (), purpose=Purpose.TRACE)
+        return standing(every).filter(pl.col("source_id").is_in([s.id for s in claimants]))
 
     def origins(self, lang: str, of_sources: Collection[int | None]) -> pl.DataFrame:
         """`id, origin` for the rows of some sources."""
-        own = sa.select(runs.c.id).where(runs.c.lang == lang, runs.c.source.in_(of_sources))
-        query = sa.select(*evidence.c["id", "origin"]).where(evidence.c.run.in_(own))
+        their_runs = sa.select(runs.c.id).where(runs.c.lang == lang, runs.c.source.in_(of_sources))
+        query = sa.select(*evidence.c["id", "origin"]).where(evidence.c.run.in_(their_runs))
         return self._db.frame(query if of_sources else query.limit(0))
 
     def by_people(self, lang: str) -> pl.DataFrame:
         """The rows about the words that someone here has decided."""
-        own = sa.select(runs.c.id).where(runs.c.lang == lang, runs.c.kind.in_(BY_HAND))
+        their_runs = sa.select(runs.c.id).where(runs.c.lang == lang, runs.c.kind.in_(BY_HAND))
         with self._db.transaction():
-            words = self._db.frame(sa.select(evidence.c.word).where(evidence.c.run.in_(own)))
+            words = self._db.frame(sa.select(evidence.c.word).where(evidence.c.run.in_(their_runs)))
             return self.of(lang, words["word"].to_list())
 
     def latest(self, lang: str) -> int | None:
         query = sa.select(sa.func.max(evidence.c.id).label("id")).where(evidence.c.lang == lang)
-        found: int | None = self._db.rows(query)[0]["id"]
-        return found
+        latest: int | None = self._db.rows(query)[0]["id"]
+        return latest
 
     def append(self, lang: str, run: int, rows: pl.DataFrame) -> None:
         self._db.insert(evidence, rows.with_columns(lang=pl.lit(lang), run=run))
@@ -77,10 +91,6 @@ class Evidence:
     def retract(self, lang: str, run: int, rows: pl.DataFrame) -> None:
         kind = pl.lit(Kind.RETRACTION.value)
         self.append(lang, run, rows.select("word", kind=kind, target="id"))
-
-    def from_source(self, lang: str, source: int, kind: Kind) -> pl.DataFrame:
-        """The standing rows of one kind that belong to a source."""
-        return standing(self.of(lang)).filter(source_id=source, kind=kind.value)
 
 
 def difference(

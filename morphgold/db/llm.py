@@ -12,7 +12,7 @@ from morphgold.db.tables import llm_batches, llm_outcomes, llm_requests, runs
 _ASKER = (runs.c.author.label("model"), runs.c.details["prompt"].as_string().label("prompt"))
 
 
-class Llm:
+class LlmLog:
     def __init__(self, database: Database) -> None:
         self._db = database
 
@@ -53,8 +53,8 @@ class Llm:
 
     def write_off(self, lang: str) -> int:
         """Mark the requests that a killed process left in flight. They keep their worst cost."""
-        own = llm_requests.c.run.in_(sa.select(runs.c.id).where(runs.c.lang == lang))
-        left = (llm_requests.c.state == "pending") & llm_requests.c.batch.is_(None) & own
+        of_language = llm_requests.c.run.in_(sa.select(runs.c.id).where(runs.c.lang == lang))
+        left = (llm_requests.c.state == "pending") & llm_requests.c.batch.is_(None) & of_language
         return self._db.execute(llm_requests.update().where(left).values(state="lost")).rowcount
 
     def requests(self, lang: str) -> pl.DataFrame:

@@ -22,13 +22,13 @@ def current_revision(database: Database) -> str | None:
     with database.transaction() as connection:
         if not sa.inspect(connection).has_table("alembic_version"):
             return None
-        found: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
-        return found
+        revision: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+        return revision
 
 
-def upgrade(database: Database) -> None:
+def upgrade(database: Database, *, back_up: bool = True) -> None:
     """All of it or none. Of several processes that open an old store, the first does it."""
-    if _is_current(database):
+    if is_current(database):
         return
     from alembic import command
     from alembic.config import Config
@@ -36,12 +36,12 @@ def upgrade(database: Database) -> None:
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     with database.transaction(write=True) as connection:
-        if _is_current(database):
+        if is_current(database):
             return
-        if database.is_sqlite and (found := current_revision(database)):
+        if back_up and database.is_sqlite and (revision := current_revision(database)):
             with (
                 closing(sqlite3.connect(str(database))) as store,
-                atomic_file(Path(f"{database}.schema-{found}.backup")) as draft,
+                atomic_file(Path(f"{database}.schema-{revision}.backup")) as draft,
                 closing(sqlite3.connect(draft)) as backup,
             ):
                 store.backup(backup)
@@ -49,11 +49,11 @@ def upgrade(database: Database) -> None:
         command.upgrade(config, "head")
 
 
-def _is_current(database: Database) -> bool:
-    known, found = revisions(), current_revision(database)
-    if found is not None and found not in known:
+def is_current(database: Database) -> bool:
+    readable, revision = revisions(), current_revision(database)
+    if revision is not None and revision not in readable:
         raise MorphgoldError(
-            f"the store {database} has schema {found}, and this morphgold reads up to "
-            f"{known[-1]}; upgrade morphgold"
+            f"the store {database} has schema {revision}, and this morphgold reads up to "
+            f"{readable[-1]}; upgrade morphgold"
         )
-    return found == known[-1]
+    return revision == readable[-1]

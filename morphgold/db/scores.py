@@ -16,6 +16,6 @@ class Scores:
 
     def latest(self) -> pl.DataFrame:
         """The last value of each metric of each subject, with its `lang` and `run`."""
-        found = self._db.frame(sa.select(runs.c.lang, scores).join_from(scores, runs)).sort("id")
+        rows = self._db.frame(sa.select(runs.c.lang, scores).join_from(scores, runs)).sort("id")
         same = ["lang", "task", "subject", "metric"]
-        return found.unique(same, keep="last", maintain_order=True).drop("id")
+        return rows.unique(same, keep="last", maintain_order=True).drop("id")

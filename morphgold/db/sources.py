@@ -34,7 +34,13 @@ class Source:
     summary: dict[str, Any] = field(default_factory=dict)
     removed: bool = False
     """The row of a removed source stays, because its retracted evidence refers to it."""
+    settings: dict[str, Any] = field(default_factory=dict, compare=False)
+    """Those that its user named. They hold until they are named again."""
     id: int | None = field(default=None, compare=False)
+
+    @property
+    def is_release(self) -> bool:
+        return "release" in self.summary
 
 
 class Sources:
@@ -45,9 +51,9 @@ class Sources:
         query = sa.select(sources)
         if lang is not None:
             query = query.where(sources.c.lang == lang)
-        found = (Source(**row) for row in self._db.rows(query))
+        stored = (Source(**row) for row in self._db.rows(query))
         return sorted(
-            (s for s in found if removed or not s.removed), key=lambda s: (s.lang, s.name)
+            (s for s in stored if removed or not s.removed), key=lambda s: (s.lang, s.name)
         )
 
     def named(self, lang: str, name: str) -> Source | None:
@@ -93,9 +99,9 @@ class Runs:
     def latest(self, lang: str) -> dict[str, int]:
         """The latest run of each kind."""
         query = sa.select(runs.c.kind, sa.func.max(runs.c.id).label("id"))
-        found = self._db.rows(query.where(runs.c.lang == lang).group_by(runs.c.kind))
-        return {row["kind"]: row["id"] for row in found}
+        rows = self._db.rows(query.where(runs.c.lang == lang).group_by(runs.c.kind))
+        return {row["kind"]: row["id"] for row in rows}
 
     def languages(self) -> list[str]:
-        found = self._db.rows(sa.select(runs.c.lang).where(runs.c.kind != "evaluation").distinct())
-        return sorted(row["lang"] for row in found if row["lang"] and "," not in row["lang"])
+        rows = self._db.rows(sa.select(runs.c.lang).where(runs.c.kind != "evaluation").distinct())
+        return sorted(row["lang"] for row in rows if row["lang"] and "," not in row["lang"])

@@ -3,15 +3,13 @@
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-import sqlalchemy as sa
-
 from morphgold.db.artifacts import Artifacts
-from morphgold.db.connection import Database
 from morphgold.db.corpora import Corpora
 from morphgold.db.labels import Evidence, Predictions
-from morphgold.db.llm import Llm
-from morphgold.db.migrate import upgrade
-from morphgold.db.releases import Releases
+from morphgold.db.llm import LlmLog
+from morphgold.db.opening import open_database
+from morphgold.db.outputs import OutputLog
+from morphgold.db.releases import ReleaseLog
 from morphgold.db.reviews import Reviews
 from morphgold.db.scores import Scores
 from morphgold.db.sources import Runs, Sources
@@ -20,22 +18,19 @@ from morphgold.db.sources import Runs, Sources
 class Store:
     """A SQLite file or a database URL. It is created or migrated when it is opened."""
 
-    def __init__(self, location: Path | str) -> None:
-        is_file = isinstance(location, Path)
-        self.database = Database(
-            sa.URL.create("sqlite", database=str(location)) if is_file else str(location)
-        )
-        upgrade(self.database)
+    def __init__(self, location: Path | str, *, read_only: bool = False) -> None:
+        self.database = open_database(location, read_only=read_only)
         self.sources = Sources(self.database)
         self.runs = Runs(self.database)
         self.corpora = Corpora(self.database)
         self.evidence = Evidence(self.database)
         self.predictions = Predictions(self.database)
-        self.llm = Llm(self.database)
+        self.llm = LlmLog(self.database)
         self.reviews = Reviews(self.database)
         self.scores = Scores(self.database)
-        self.releases = Releases(self.database)
+        self.releases = ReleaseLog(self.database)
         self.artifacts = Artifacts(self.database)
+        self.outputs = OutputLog(self.database)
 
     def reading(self) -> AbstractContextManager[object]:
         """All reads in the block see one state of the store."""

@@ -62,6 +62,7 @@ sources = Table(
     Column("screened", Boolean, nullable=False),
     Column("summary", JSON, nullable=False),
     Column("removed", Boolean, nullable=False),
+    Column("settings", JSON, nullable=False, server_default="{}"),
     UniqueConstraint("lang", "name"),
 )
 
@@ -148,6 +149,16 @@ artifacts = Table(
     Column("stamp", Text, nullable=False),
     Column("files", JSON, nullable=False),
     Column("at", DateTime(timezone=True), nullable=False),
+    Column("withdrawn", Text),
+)
+
+outputs = Table(
+    "outputs",
+    metadata,
+    Column("path", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("home", Text),
 )
 
 llm_batches = Table(
@@ -245,6 +256,9 @@ scores = Table(
     Column("low", Double),
     Column("high", Double),
     Column("signature", Text, nullable=False),
+    # The hashes of the very tokenizer or model, and of the very test data. Null in schema 0001.
+    Column("subject_digest", Text),
+    Column("data", Text),
 )
 
 releases = Table(

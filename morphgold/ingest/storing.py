@@ -11,7 +11,7 @@ from morphgold.db.sources import Source
 from morphgold.db.store import Store
 from morphgold.ingest.screening import find_doubts
 from morphgold.morphology import frames
-from morphgold.morphology.gold import Kind, standing
+from morphgold.morphology.gold import Kind
 
 
 def current_user() -> str:
@@ -46,8 +46,8 @@ def store_lexicon(store: Store, source: Source, claims: pl.DataFrame) -> bool:
     with store.writing():
         before = store.sources.named(source.lang, source.name)
         held = claims.clear().with_columns(id=pl.lit(0, pl.Int64))
-        if before is not None and before.id is not None:
-            held = store.evidence.from_source(source.lang, before.id, Kind.CLAIM)
+        if before is not None:
+            held = store.evidence.claimed_by(source.lang, [before]).filter(kind=Kind.CLAIM.value)
         keys = [*frames.COLUMNS, "tier", "rank", "confidence", "status"]
         new, gone = difference(held, claims, [key for key in keys if key in claims.columns])
         if before == source and new.is_empty() and gone.is_empty():
@@ -64,8 +64,7 @@ def remove_source(store: Store, source: Source) -> None:
     with store.writing():
         source_id, run = _begin(store, replace(source, removed=True), source.kind)
         store.corpora.replace(source_id, None)
-        held = standing(store.evidence.of(source.lang)).filter(source_id=source_id)
-        store.evidence.retract(source.lang, run, held)
+        store.evidence.retract(source.lang, run, store.evidence.claimed_by(source.lang, [source]))
 
 
 def screen(store: Store, lang: str) -> int | None:
@@ -80,13 +79,13 @@ def screen(store: Store, lang: str) -> int | None:
         if not lexicons or screened > max(latest.get("corpus", 0), latest.get("lexicon", 0)):
             return None
         counts = store.corpora.word_counts(lang)
-        rows = standing(store.evidence.of(lang))
+        rows = store.evidence.claimed_by(lang, lexicons)
         total = 0
         for source in (s for s in lexicons if s.kind == "lexicon"):
-            own = rows.filter(source_id=source.id)
-            claims = own.filter(pl.lit(source.screened), kind=Kind.CLAIM.value)
+            its_rows = rows.filter(source_id=source.id)
+            claims = its_rows.filter(pl.lit(source.screened), kind=Kind.CLAIM.value)
             doubts = find_doubts(claims, counts)
-            held = own.filter(kind=Kind.DOUBT.value)
+            held = its_rows.filter(kind=Kind.DOUBT.value)
             new, gone = difference(held, doubts, ["target", *frames.COLUMNS])
             run = store.runs.add(lang, "screening", source=source.id)
             store.evidence.retract(lang, run, gone)

@@ -49,8 +49,7 @@ def standing(evidence: pl.DataFrame) -> pl.DataFrame:
 
 def decided(evidence: pl.DataFrame) -> pl.DataFrame:
     """The standing claims of this workspace's own reviewers."""
-    own = evidence.filter(pl.col("source_id").is_null())
-    return standing(own).filter(BY_PEOPLE)
+    return standing(evidence.filter(pl.col("source_id").is_null())).filter(BY_PEOPLE)
 
 
 def disagreements(evidence: pl.DataFrame) -> pl.DataFrame:
@@ -83,7 +82,7 @@ def statuses(evidence: pl.DataFrame) -> pl.DataFrame:
     """The words that are not plainly valid, with their status by the highest and latest claim."""
     flagged = evidence.drop_nulls("status").select("word")
     evidence = evidence.join(flagged, on="word", how="semi")
-    claims = standing(evidence).filter(~pl.col("held_out"))
+    claims = standing(evidence)
     claims = claims.join(_contested(evidence), on="word", how="anti")
     latest = claims.sort(LEVEL, "id").unique("word", keep="last")
     return latest.filter(pl.col("status") != Status.VALID.value).select("word", "status")
@@ -95,7 +94,7 @@ def candidates(evidence: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFram
     The order is tier, then the source's priority, then how many sources agree, then the text of
     the analysis: never the order of import. Among people who agree, the latest decision leads.
     """
-    rows = standing(evidence).filter(~pl.col("held_out"), pl.col("depth").is_not_null())
+    rows = standing(evidence).drop_nulls("depth")
     claims = rows.filter(kind=Kind.CLAIM.value)
     doubts = rows.filter(kind=Kind.DOUBT.value).join(
         claims.select(target="id"), on="target", how="semi"

@@ -1,31 +1,39 @@
-"""What a workspace should hold, what of that is stale, and bringing it up to date."""
+"""All that a workspace should hold: which of it is stale, and bringing it up to date."""
 
 import logging
 import time
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from morphgold.errors import MorphgoldError
-from morphgold.pipeline import derived
-from morphgold.pipeline.building import Target
-from morphgold.pipeline.ingesting import Ingestion, ingest
+from morphgold.pipeline.artifacts.outputs import NotOurs
+from morphgold.pipeline.artifacts.results import Result
+from morphgold.pipeline.artifacts.target import Target
+from morphgold.pipeline.gold.exports import ExportTarget
+from morphgold.pipeline.gold.segmenter import SegmenterTarget
 from morphgold.pipeline.project import Project
-from morphgold.pipeline.targets import ExportTarget, ModelTarget
-from morphgold.pipeline.tokenizer_target import TokenizerTarget
+from morphgold.pipeline.sources.ingestion import Ingestion, ingest
+from morphgold.pipeline.sources.shelf import Frozen
+from morphgold.pipeline.tokenizers.target import TokenizerTarget
 
 log = logging.getLogger(__name__)
 
-KINDS = {target.kind: target for target in (ModelTarget, ExportTarget, TokenizerTarget)}
+KINDS: tuple[type[Target[Any]], ...] = (SegmenterTarget, ExportTarget, TokenizerTarget)
+"""In the order that they are built in."""
 
-_STEP = dict.fromkeys(("lang", "kind", "name", "state", "reason"), pl.String)
+
+class Step(NamedTuple):
+    lang: str
+    kind: str
+    name: str
+    state: str
+    reason: str | None = None
 
 
-def _ingestions(project: Project) -> list[Ingestion]:
-    settings = project.settings
-    corpora = [Ingestion(project, entry) for entry in settings.corpora]
-    lexicons = [Ingestion(project, entry) for entry in settings.lexicons]
-    return sorted(corpora + lexicons, key=lambda ingestion: ingestion.lang)
+def _table(steps: list[Step]) -> pl.DataFrame:
+    return pl.DataFrame(steps, schema=dict.fromkeys(Step._fields, pl.String), orient="row")
 
 
 def _targets(project: Project) -> list[Target[Any]]:
@@ -33,92 +41,79 @@ def _targets(project: Project) -> list[Target[Any]]:
 
     A command's output that was since edited or removed is the user's again, and is left alone.
     """
-    settings = project.settings
-    planned = {entry.lang for entry in (*settings.corpora, *settings.lexicons)}
-    languages = planned | {
-        source.lang for source in project.store.sources.of() if source.kind != "parallel"
+    targets = {
+        target.name: target
+        for kind in KINDS
+        if kind is not SegmenterTarget
+        for target in kind.recorded(project)
+        if target.is_ours()
     }
-    targets: list[Target[Any]] = [
-        *(ModelTarget.of(project, lang) for lang in languages if settings.language(lang).decompose),
-        *(ExportTarget(project, entry) for entry in settings.exports),
-        *(TokenizerTarget(project, entry) for entry in settings.tokenizers),
-    ]
-    names = {target.name for target in targets}
-    for name, record in project.store.artifacts.all().items():
-        if name not in names and record.kind in KINDS and record.kind != ModelTarget.kind:
-            kind: Any = KINDS[record.kind]
-            target = kind(project, kind.settings_type.of(**record.settings, output=name))
-            if target.intact(record):
-                targets.append(target)
-    return sorted(targets, key=lambda t: (max(t.langs), list(KINDS).index(t.kind), t.name))
+    targets |= {target.name: target for kind in KINDS for target in kind.planned(project)}
+    return sorted(targets.values(), key=lambda t: (max(t.langs), KINDS.index(type(t)), t.name))
 
 
 def status(project: Project) -> pl.DataFrame:
     """`waiting` means current so far, but downstream of something that is stale."""
-    rows = []
-    upstream: dict[str, str] = {}
-    listed = set()
-    for ingestion in _ingestions(project):
-        held = ingestion.held()
-        name = held.name if held else ingestion.settings.name or ingestion.default_name()
+    steps = list(_sources(project))
+    upstream = {step.lang: step.name for step in reversed(steps) if step.reason}
+    for target in _targets(project):
+        state, reason = "stale", target.why_stale()
+        if not reason:
+            causes = [upstream[lang] for lang in target.langs if lang in upstream]
+            state, reason = (
+                ("waiting", f"may change with {causes[0]}") if causes else ("current", None)
+            )
+        if reason and isinstance(target, SegmenterTarget):
+            upstream.setdefault(target.lang, target.name)
+        steps.append(Step(target.lang, target.kind, target.name, state, reason))
+    for release in project.store.releases.all()[-1:]:
+        reason = Frozen(project, release).why_stale()
+        steps.append(Step(",".join(release.stamps), "release", release.version, "frozen", reason))
+    for result in Result.recorded(project):
+        steps.append(_judged(result.lang, result.kind, result.name, result.why_stale()))
+    return _table(steps).sort("lang", maintain_order=True)
+
+
+def _judged(lang: str, kind: str, name: str, reason: str | None) -> Step:
+    return Step(lang, kind, name, "stale" if reason else "current", reason)
+
+
+def _sources(project: Project) -> Iterator[Step]:
+    planned = set()
+    for ingestion in Ingestion.planned(project):
         try:
             reason = ingestion.why_stale()
         except MorphgoldError as error:
             reason = str(error)
-        rows.append(
-            (ingestion.lang, ingestion.kind, name, "stale" if reason else "current", reason)
-        )
-        listed.add((ingestion.lang, name))
-        if reason:
-            upstream.setdefault(ingestion.lang, name)
+        planned.add((ingestion.lang, ingestion.name))
+        yield _judged(ingestion.lang, ingestion.kind, ingestion.name, reason)
     for source in project.store.sources.of():
-        if (source.lang, source.name) not in listed:
-            rows.append((source.lang, source.kind, source.name, "current", None))
-    for target in _targets(project):
-        state, reason = "current", target.why_stale()
-        if reason:
-            state = "stale"
-        elif causes := [upstream[lang] for lang in target.langs if lang in upstream]:
-            state, reason = "waiting", f"may change with {causes[0]}"
-        if reason and isinstance(target, ModelTarget):
-            upstream.setdefault(target.lang, target.name)
-        rows.append((target.lang, target.kind, target.name, state, reason))
-    for release in project.store.releases.all()[-1:]:
-        moved = [
-            lang
-            for lang, stamp in release.stamps.items()
-            if project.language(lang).stamp() != stamp
-        ]
-        reason = f"{' and '.join(moved)} may have changed since" if moved else None
-        rows.append((",".join(release.stamps), "release", release.version, "frozen", reason))
-    for name, record in project.store.artifacts.all().items():
-        if record.kind in derived.KINDS:
-            reason = derived.why_stale(project, record)
-            state = "stale" if reason else "current"
-            rows.append((record.settings["lang"], record.kind, name, state, reason))
-    return pl.DataFrame(rows, schema=_STEP, orient="row").sort("lang", maintain_order=True)
+        if (source.lang, source.name) not in planned:
+            yield Step(source.lang, source.kind, source.name, "current")
 
 
-def run(project: Project) -> pl.DataFrame:
+def run(project: Project, *, force: bool) -> pl.DataFrame:
     """Each step is stored as it ends, so a run that was stopped goes on where it was."""
-    rows = []
-    ingestions = _ingestions(project)
+    steps = []
     # This finds a missing file before any long work starts.
-    reasons = {ingestion: ingestion.why_stale() for ingestion in ingestions}
-    for ingestion in ingestions:
+    reasons = {ingestion: ingestion.why_stale() for ingestion in Ingestion.planned(project)}
+    for ingestion, reason in reasons.items():
         started = time.monotonic()
         name = ingest(project, [ingestion])["name"].item()
-        rows.append(_finished(ingestion.lang, ingestion.kind, name, reasons[ingestion], started))
+        steps.append(_finished(ingestion.lang, ingestion.kind, name, reason, started))
     for target in _targets(project):
         started = time.monotonic()
-        reason = target.refresh()
-        rows.append(_finished(target.lang, target.kind, target.name, reason, started))
-    return pl.DataFrame(rows, schema=_STEP, orient="row")
+        try:
+            reason = target.refresh(force=force)
+        except NotOurs as error:
+            log.warning("%s", error)
+            steps.append(Step(target.lang, target.kind, target.name, "stale", str(error)))
+        else:
+            steps.append(_finished(target.lang, target.kind, target.name, reason, started))
+    return _table(steps)
 
 
-def _finished(
-    lang: str, kind: str, name: str, reason: str | None, started: float
-) -> tuple[str | None, ...]:
+def _finished(lang: str, kind: str, name: str, reason: str | None, started: float) -> Step:
     if reason:
         log.info("%s %s %s: done in %.1f s", lang, kind, name, time.monotonic() - started)
-    return lang, kind, name, "built" if reason else "current", reason
+    return Step(lang, kind, name, "built" if reason else "current", reason)

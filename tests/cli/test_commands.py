@@ -7,7 +7,7 @@ import pytest
 import typer.main
 
 from morphgold import load_tokenizer
-from morphgold.cli import app
+from morphgold.cli.process import app
 from tests.samples import HINDI, HINDI_GOLD, write
 
 

@@ -22,7 +22,7 @@ from morphgold.morphology import frames
 from morphgold.morphology.analysis import AnalysisError, Depth
 from morphgold.morphology.notation import display, parse_several
 from morphgold.morphology.pack import Pack
-from morphgold.pipeline.returned_sheets import read_replies
+from morphgold.pipeline.review.returned_sheets import read_replies
 from tests import samples
 
 PARTS = [

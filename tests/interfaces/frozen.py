@@ -17,7 +17,7 @@ from pathlib import Path
 import typer.main
 
 import morphgold
-from morphgold.cli import app
+from morphgold.cli.process import app
 
 FOLDER = Path(__file__).parent
 FEATURES = ("llm", "review", "releases", "tokenizers", "models")

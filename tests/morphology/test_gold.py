@@ -11,7 +11,6 @@ EVIDENCE = frames.SCHEMA | {
     **dict.fromkeys(("id", "run", "target", "rank", "priority", "source_id"), pl.Int64),
     **dict.fromkeys(("kind", "tier", "status", "source"), pl.String),
     "confidence": pl.Float64,
-    "held_out": pl.Boolean,
 }
 PREDICTIONS = frames.SCHEMA | {
     "rank": pl.Int64,
@@ -22,7 +21,7 @@ PREDICTIONS = frames.SCHEMA | {
 
 def claim(typed, tier="imported", depth=Depth.FULL, word="players", **columns):
     analysis = dict(zip(frames.COLUMNS, frames.to_row(parse(word, typed, depth)), strict=True))
-    usual = {"kind": "claim", "rank": 0, "priority": 0, "source": "a", "held_out": False}
+    usual = {"kind": "claim", "rank": 0, "priority": 0, "source": "a"}
     return analysis | usual | {"tier": tier} | columns
 
 
@@ -47,7 +46,7 @@ def test_ties_go_by_priority_and_never_by_order():
 
 
 def test_a_retraction_uncovers_the_next_claim():
-    retraction = {"word": "players", "kind": "retraction", "target": 2, "held_out": False}
+    retraction = {"word": "players", "kind": "retraction", "target": 2}
     rows = resolve(claim("player|s"), claim("play|ers", "reviewed"), retraction)
     assert rows == [("player s", "imported", 0.95)]
 
@@ -61,13 +60,8 @@ def test_a_doubt_ranks_an_import_below_the_llm():
     assert resolve(*rows, claim("n|ot", "llm_verified", word="not"))[0][0] == "n ot"
 
 
-def test_held_out_labels_are_not_gold():
-    rows = resolve(claim("player|s", held_out=True), predicted=[claim("play|ers")])
-    assert rows == [("play ers", "predicted", 0.6)]
-
-
 def test_a_word_flagged_as_no_word_leaves_the_gold():
-    flag = {"word": "players", "kind": "claim", "tier": "reviewed", "held_out": False}
+    flag = {"word": "players", "kind": "claim", "tier": "reviewed"}
     assert resolve(claim("player|s"), flag | {"status": "not-a-word"}) == []
     assert len(resolve(claim("player|s"), flag | {"status": "name"})) == 1
 

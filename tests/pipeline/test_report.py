@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from morphgold.pipeline import report
+from morphgold.pipeline.report import page as report
 from morphgold.pipeline.report.sections import affixes, coverage
 from tests import browser, samples
 from tests.samples import table

@@ -4,11 +4,11 @@ from typing import Any
 
 import polars as pl
 
+from morphgold.db.purposes import Purpose
 from morphgold.evaluate import plots
 from morphgold.morphology.analysis import Tier
 from morphgold.morphology.gold import LEVEL
 from morphgold.pipeline.project import Project
-from morphgold.pipeline.review import Review
 from morphgold.verify.llm import summary
 
 NO_ENTRY = "no entry"
@@ -19,14 +19,13 @@ _LEFT_OUT = ("boundary_precision", "boundary_recall", "akshara_boundary_f1")
 
 
 def language(project: Project, lang: str) -> dict[str, Any]:
-    own = project.language(lang)
-    entries = own.gold()
+    shown = project.language(lang).to(Purpose.SHOW)
+    entries = shown.entries()
     return {
         "code": lang,
-        "name": own.pack.name or lang,
+        "name": shown.pack.name or lang,
         "size": len(entries),
-        "coverage": coverage(entries, own.counts),
-        "review": Review(project).status(lang),
+        "coverage": coverage(entries, shown.counts),
         "llm": summary.by_model(project.store, lang).drop("input_tokens", "output_tokens"),
         "affixes": affixes(entries),
         "words": entries.select(

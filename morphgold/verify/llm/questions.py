@@ -28,12 +28,9 @@ def worth_asking(entries: pl.DataFrame, evidence: pl.DataFrame, below: float | N
     if below is not None:
         predicted = predicted.filter(pl.col("confidence") < below)
     lowered = word.str.to_lowercase()
-    held_out = gold.standing(evidence).filter("held_out")["word"]
     predicted = predicted.filter(
         # `Years` takes the answer for `years`.
         (word == lowered) | ~lowered.is_in(entries["word"].implode()),
-        # An answer would be learned from, and the word could no longer be scored.
-        ~word.is_in(held_out.implode()),
         ~word.is_in(gold.disagreements(evidence)["word"].implode()),
     )
     gain = (1.001 - pl.col("confidence")) * (pl.col("count") + 1).log1p()
@@ -55,7 +52,7 @@ class Questions:
         self._store, self._lang, self._pack, self._depth = store, lang, pack, depth
         trusted = labels.filter(pl.col("tier") != Tier.LLM_VERIFIED.value).drop_nulls("segments")
         self._truths = trusted.join(unseen, on="word", how="semi")
-        self.known = len(self._truths)
+        self.check_count = len(self._truths)
         self._unseen = unseen
         # A word that may be a check must not give its answer away as another word's example.
         shown = trusted.join(unseen, on="word", how="anti")
@@ -73,9 +70,7 @@ class Questions:
                 predictions = self._store.predictions.of(self._lang, chunk, alternatives=True)
             ranked = gold.candidates(evidence, predictions)
             # The doubted import is a candidate too: the doubt may be wrong.
-            doubted = gold.standing(evidence).filter(
-                ~pl.col("held_out"), kind=gold.Kind.CLAIM.value
-            )
+            doubted = gold.standing(evidence).filter(kind=gold.Kind.CLAIM.value)
             decided = ranked.filter(pl.col("tier") != Tier.PREDICTED.value)
             rows = pl.concat([ranked, doubted], how="diagonal_relaxed")
             yield from self._build(
@@ -85,10 +80,10 @@ class Questions:
     def checks(self, used: pl.Series) -> Iterator[Question]:
         """Words with known gold that have not been asked, in a fixed random order."""
         truths = self._truths.filter(~pl.col("word").is_in(used.implode()))
-        known = {analysis.word: analysis for analysis in frames.analyses(truths)}
-        words = random.Random(0).sample(sorted(known), len(known))
+        truth_of = {analysis.word: analysis for analysis in frames.analyses(truths)}
+        words = random.Random(0).sample(sorted(truth_of), len(truth_of))
         for question in self._build(words, self._unseen):
-            yield replace(question, truth=known[question.word])
+            yield replace(question, truth=truth_of[question.word])
 
     def _build(self, words: Sequence[str], rows: pl.DataFrame) -> Iterator[Question]:
         rows = rows.drop_nulls("segments")

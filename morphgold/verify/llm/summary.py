@@ -3,6 +3,7 @@
 import polars as pl
 
 from morphgold.db.store import Store
+from morphgold.morphology import gold
 from morphgold.verify.llm.session import Outcome
 
 _ASKER = ("model", "prompt")
@@ -43,3 +44,13 @@ def by_model(store: Store, lang: str) -> pl.DataFrame:
     joined = spent.join(words, on=_ASKER, how="left", maintain_order="left")
     joined = joined.join(checks, on=_ASKER, how="left", maintain_order="left")
     return joined.with_columns(pl.col("verified", "disputed", "open", "checks").fill_null(0))
+
+
+def left_for_people(store: Store, lang: str) -> pl.DataFrame:
+    """`word, outcome, reason, model`: what LLMs disputed or left open, until a person decides."""
+    with store.reading():
+        waiting = latest(store.llm.outcomes(lang)).unique("word", keep="last")
+        waiting = waiting.filter(pl.col("outcome") != Outcome.VERIFIED.value)
+        evidence = store.evidence.of(lang, waiting["word"].to_list())
+    waiting = waiting.join(gold.standing(evidence).filter(gold.BY_PEOPLE), on="word", how="anti")
+    return waiting.sort("outcome", "request", "word").select("word", "outcome", "reason", "model")

@@ -55,7 +55,7 @@ class Dealer:
         """The gold first, then what people, sources and models said, then what the pack allows."""
         evidence = self._store.evidence.of(self._lang, words)
         predictions = self._store.predictions.of(self._lang, words, alternatives=True)
-        claims = gold.standing(evidence).filter(~pl.col("held_out")).drop_nulls("depth")
+        claims = gold.standing(evidence).drop_nulls("depth")
         first = self._entries.filter(pl.col("word").is_in(words))
         found: dict[str, list[Analysis]] = defaultdict(list)
         for analysis in frames.analyses(

@@ -7,7 +7,7 @@ import pytest
 
 from morphgold import MorphgoldError, environments
 from morphgold.evaluate.statistics import paired_p_value
-from morphgold.pipeline import parallel
+from morphgold.pipeline.sources import parallel
 from tests import samples
 from tests.evaluate.models.conftest import TINY
 from tests.hub import dataset

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from morphgold import MorphgoldError
-from morphgold.pipeline import verifying
+from morphgold.pipeline.llm import verification
 from morphgold.verify.llm import batch
 from morphgold.verify.llm.gemini import Gemini
 from tests.verify.llm.conftest import verified
@@ -12,7 +12,7 @@ from tests.verify.llm.conftest import verified
 
 @pytest.fixture(autouse=True)
 def _quick_polling(monkeypatch):
-    monkeypatch.setattr(verifying, "POLL_SECONDS", 0)
+    monkeypatch.setattr(verification, "POLL_SECONDS", 0)
 
 
 def times_asked(llm):

@@ -1,0 +1,71 @@
+"""Record what was written, what a user set for each source, and what each score is of."""
+
+from pathlib import PurePosixPath
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+# What a source of this name was given without being asked.
+_UNASKED = {
+    "morphynet": ("CC-BY-SA-3.0", "Batsuren, Bella and Giunchiglia 2021"),
+    "wordfreq": ("CC-BY-SA-4.0", "Robyn Speer, and the sources that wordfreq names"),
+    "indiccorp": ("CC0-1.0", "AI4Bharat; Doddapaneni et al. 2023"),
+    "openwebtext": ("CC0-1.0", "Gokaslan and Cohen 2019"),
+}
+
+
+def upgrade() -> None:
+    op.add_column("artifacts", sa.Column("withdrawn", sa.Text(), nullable=True))
+    op.add_column("scores", sa.Column("subject_digest", sa.Text(), nullable=True))
+    op.add_column("scores", sa.Column("data", sa.Text(), nullable=True))
+    op.add_column("sources", sa.Column("settings", sa.JSON(), nullable=False, server_default="{}"))
+    outputs = op.create_table(
+        "outputs",
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("home", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("path", "digest", name=op.f("pk_outputs")),
+    )
+
+    connection, schema = op.get_bind(), sa.MetaData()
+    artifacts, sources = (
+        sa.Table(name, schema, autoload_with=connection) for name in ("artifacts", "sources")
+    )
+    kinds = {
+        (str(PurePosixPath(artifact.path, name)), digest): artifact.kind
+        for artifact in connection.execute(artifacts.select())
+        for name, digest in artifact.files.items()
+    }
+    op.bulk_insert(outputs, [{"path": p, "digest": d, "kind": k} for (p, d), k in kinds.items()])
+    for source in connection.execute(sources.select()).all():
+        connection.execute(sources.update().filter_by(id=source.id).values(settings=_named(source)))
+
+
+def _named(source: Any) -> dict[str, object]:
+    """The settings that its user must have named, for the source to be as it is."""
+    if "release" in source.summary:
+        return {}
+    is_morphynet = source.summary.get("formats") == ["morphynet"]
+    preset = "morphynet" if is_morphynet else source.locator[0].partition("@")[0]
+    license, credit = _UNASKED.get(preset, (None, None))
+    values_and_defaults = {
+        "license": (source.license, license),
+        "credit": (source.credit, credit),
+        "redistribute": (source.redistribute, True),
+        "held_out": (source.held_out, False),
+        "priority": (source.priority, 0),
+        "screen": (source.screened, is_morphynet),
+        "depth": (source.depth, "full"),
+        "limit": (source.summary.get("limit"), None),
+        "column": (source.summary.get("column"), None),
+    }
+    return {
+        name: value
+        for name, (value, default) in values_and_defaults.items()
+        if value not in (None, default)
+    }

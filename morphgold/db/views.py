@@ -1,0 +1,97 @@
+"""A language as one purpose may see it."""
+
+from functools import cached_property
+
+import polars as pl
+
+from morphgold.db.purposes import Purpose
+from morphgold.db.sources import Source
+from morphgold.db.store import Store
+from morphgold.morphology import gold
+from morphgold.morphology.analysis import Depth, Tier
+from morphgold.morphology.pack import Pack
+
+
+class View:
+    """Each part is read once, when it is needed. Use it inside one `store.reading()`."""
+
+    def __init__(self, store: Store, lang: str, pack: Pack, purpose: Purpose) -> None:
+        self.store, self.lang, self.pack, self.purpose = store, lang, pack, purpose
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        return [source for source in self.store.sources.of(self.lang) if self.purpose.sees(source)]
+
+    @cached_property
+    def withheld(self) -> list[Source]:
+        """The sources that models learn from, and that this purpose may not see."""
+        learned = filter(Purpose.LEARN.sees, self.store.sources.of(self.lang))
+        return [source for source in learned if not self.purpose.sees(source)]
+
+    @cached_property
+    def counts(self) -> pl.DataFrame:
+        return self.store.corpora.word_counts(self.lang, without=[s.id for s in self.withheld])
+
+    @cached_property
+    def evidence(self) -> pl.DataFrame:
+        return self._admitted(self.store.evidence.of(self.lang, purpose=self.purpose))
+
+    @cached_property
+    def predictions(self) -> pl.DataFrame:
+        predictions = self._admitted(self.store.predictions.of(self.lang))
+        if not self.withheld:
+            return predictions
+        visible = pl.concat([self.counts["word"], gold.standing(self.evidence)["word"]])
+        # The model knows a withheld lexicon's analyses by heart.
+        by_heart = self.store.evidence.claimed_by(self.lang, self.withheld)["word"]
+        return predictions.filter(pl.col("word").is_in(visible.implode()), ~among(by_heart))
+
+    @cached_property
+    def labels(self) -> pl.DataFrame:
+        """What a source, an LLM or a person vouches for: no prediction, and nothing in doubt."""
+        no_predictions = self.store.predictions.of(self.lang, ())
+        return gold.resolve(self.evidence, no_predictions, self.pack, min_tier=Tier.LLM_VERIFIED)
+
+    def entries(
+        self,
+        *,
+        depth: Depth | None = None,
+        min_tier: Tier = Tier.PREDICTED,
+        min_count: int = 0,
+        with_morphs: bool = False,
+    ) -> pl.DataFrame:
+        """Gold entries with their corpus counts, commonest first."""
+        entries = gold.resolve(
+            self.evidence,
+            self.predictions,
+            self.pack,
+            depth=depth,
+            min_tier=min_tier,
+            with_morphs=with_morphs,
+        )
+        return self.counted(entries, min_count)
+
+    def counted(self, entries: pl.DataFrame, min_count: int = 0) -> pl.DataFrame:
+        counted = entries.join(self.counts, on="word", how="left")
+        counted = counted.with_columns(pl.col("count").fill_null(0))
+        counted = counted.filter(pl.col("count") >= min_count)
+        return counted.sort("count", "word", descending=[True, False])
+
+    @cached_property
+    def admits(self) -> pl.Expr:
+        """Whether it may see a `word` at all.
+
+        An answer about `years` would be learned from, and a held-out `Years` no longer be a test.
+        """
+        if self.purpose is not Purpose.ASK:
+            return pl.lit(True)
+        tests = filter(Purpose.SCORE.sees, self.store.sources.of(self.lang))
+        return ~among(self.store.evidence.claimed_by(self.lang, list(tests))["word"])
+
+    def _admitted(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.filter(self.admits)
+
+
+def among(words: pl.Series) -> pl.Expr:
+    """Whether `word` is one of them. Whoever has seen `years` has seen `Years`."""
+    return pl.col("word").str.to_lowercase().is_in(words.str.to_lowercase().implode())

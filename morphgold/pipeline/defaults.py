@@ -1,0 +1,3 @@
+"""Defaults that `Workspace` and the commands share."""
+
+RECIPE = "empty"

@@ -1,0 +1,1 @@
+"""The gold: its words, the segmenter that proposes them, and exports."""

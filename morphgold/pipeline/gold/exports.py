@@ -1,0 +1,79 @@
+"""The gold as a file: an export that `run` keeps up to date, or a treebank with its splits."""
+
+import logging
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from morphgold.db.purposes import Purpose
+from morphgold.export import formats
+from morphgold.export.conllu import with_mseg
+from morphgold.morphology import gold
+from morphgold.morphology.analysis import Depth, Tier
+from morphgold.pipeline.artifacts.target import Inputs, Made, Target
+from morphgold.pipeline.gold import lookup
+from morphgold.pipeline.gold.settings import ExportSettings, GoldPart
+from morphgold.pipeline.language import Language
+from morphgold.pipeline.project import Project
+
+log = logging.getLogger(__name__)
+
+
+class ExportTarget(Target[ExportSettings]):
+    kind = "export"
+    settings_type = ExportSettings
+
+    @classmethod
+    def planned(cls, project: Project) -> list[Self]:
+        return [cls(project, entry) for entry in project.settings(GoldPart).exports]
+
+    def read(self, language: Language) -> Inputs:
+        settings, format = self.settings, formats.FORMATS[self.settings.format]
+        if settings.format == "vocabulary":
+            entries = _vocabulary(language, settings)
+        else:
+            entries = language.to(Purpose.SHOW).entries(
+                depth=settings.depth,
+                min_tier=settings.min_tier,
+                min_count=settings.min_count,
+                with_morphs=format.needs_morphs,
+            )
+        self.table = format.table(entries, language.pack)
+        return {"gold": self.table}
+
+    def make(self, inputs: Inputs, draft: Path) -> Made:
+        if inputs["gold"].is_empty():
+            log.warning("%s has no rows; `morphgold decompose` analyses corpus words", self.name)
+        formats.write_table(draft, inputs["gold"], formats.FORMATS[self.settings.format])
+        return Made()
+
+
+def _vocabulary(language: Language, settings: ExportSettings) -> pl.DataFrame:
+    """The words of the gold set, whether or not they have an analysis yet."""
+    shown = language.to(Purpose.SHOW)
+    words = shown.entries(min_tier=settings.min_tier).select("word")
+    if settings.min_tier is Tier.PREDICTED:
+        words = pl.concat([words, language.chosen.select("word")]).unique()
+    return shown.counted(words, settings.min_count)
+
+
+def mark_treebank(
+    project: Project, lang: str, treebank: Path, copy: Path, depth: Depth | None, min_tier: Tier
+) -> pl.DataFrame:
+    """Copy a CoNLL-U file with `MSeg` added. Returns the words that got one."""
+    from morphgold.ingest import text
+
+    def split(words: list[str]) -> dict[str, list[str]]:
+        rows = lookup.segment(project, lang, words, depth)
+        rows = rows.filter(gold.LEVEL.ge(min_tier.level), pl.col("confidence") > 0)
+        return dict(rows.select("word", pl.col("segments").str.split(" @@")).iter_rows())
+
+    parts = [
+        with_mseg(name, text.checked_lines(name, stream), split)
+        for name, stream in text.open_members(treebank)
+    ]
+    copy.write_bytes("".join(marked for marked, _ in parts).encode())
+    return pl.DataFrame(
+        {"word": [word for _, words in parts for word in words]}, {"word": pl.String}
+    )

@@ -1,0 +1,200 @@
+"""The methods of `Workspace` that read the gold, correct it, and train its segmenter."""
+
+import logging
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from morphgold.db.purposes import Purpose
+from morphgold.errors import MorphgoldError, member
+from morphgold.morphology import frames
+from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
+from morphgold.morphology.pack import Pack
+from morphgold.pipeline.artifacts.outputs import Outputs
+from morphgold.pipeline.gold import defaults, lookup
+from morphgold.pipeline.gold.exports import ExportTarget, mark_treebank
+from morphgold.pipeline.gold.segmenter import SegmenterTarget
+from morphgold.pipeline.gold.settings import ExportSettings, SegmenterSettings
+from morphgold.pipeline.project import AnyPath, Feature, Paths, listed
+
+if TYPE_CHECKING:
+    from morphgold.evaluate.segmenter import Report
+
+log = logging.getLogger(__name__)
+
+
+class GoldMethods(Feature):
+    def decompose(
+        self,
+        lang: str,
+        *,
+        model: str | None = None,
+        checkpoint: str | None = None,
+        steps: int | None = None,
+        force: bool = False,
+    ) -> pl.DataFrame:
+        """Train the segmenter if it is stale. Returns its ranked analyses of the gold set.
+
+        `model` is `default`, `seq2seq` or `combined`. Without it, the kind stays as it is.
+        """
+        self._project.require(lang)
+        chosen = None
+        if model or checkpoint or steps:
+            if checkpoint and Path(checkpoint).is_dir():
+                checkpoint = str(Path(checkpoint).resolve())
+            chosen = SegmenterSettings.of(
+                model=model or "seq2seq", checkpoint=checkpoint, steps=steps
+            )
+        target = SegmenterTarget.of(self._project, lang, chosen)
+        if not target.refresh(force=force):
+            log.info("%s is up to date", target.name)
+        predictions = self._store.predictions.of(lang, alternatives=True)
+        return _public(predictions.drop("ending_confidence"))
+
+    def segment(self, words: Iterable[str], *, lang: str, depth: str | None = None) -> pl.DataFrame:
+        """`word, segments, canonical, root, confidence, tier`: gold first, else the model."""
+        lines = [words] if isinstance(words, str) else list(words)
+        return lookup.segment(self._project, lang, lines, member(Depth, depth) if depth else None)
+
+    def gold(
+        self,
+        lang: str,
+        *,
+        depth: str | None = None,
+        min_tier: str = defaults.MIN_TIER,
+        min_count: int = defaults.MIN_COUNT,
+    ) -> pl.DataFrame:
+        """The gold set, commonest word first, with its morphs as lists."""
+        self._project.require(lang)
+        with self._store.reading():
+            entries = (
+                self._project.language(lang)
+                .to(Purpose.SHOW)
+                .entries(
+                    depth=member(Depth, depth) if depth else None,
+                    min_tier=member(Tier, min_tier),
+                    min_count=min_count,
+                )
+            )
+        return _public(entries)
+
+    def show(self, word: str, *, lang: str) -> lookup.History:
+        """A word's gold entry, examples, spelling variants, evidence and predictions."""
+        self._project.require(lang)
+        return lookup.history(self._project, lang, word)
+
+    def correct(
+        self,
+        word: str,
+        analysis: str | None = None,
+        *,
+        lang: str,
+        depth: str = defaults.CORRECTION_DEPTH,
+        status: str = defaults.CORRECTION_STATUS,
+        author: str | None = None,
+        note: str | None = None,
+        adjudicate: bool = False,
+    ) -> pl.DataFrame:
+        """Record a person's decision. Returns the word's row as `segment` now gives it."""
+        from morphgold.pipeline.gold import corrections
+
+        pack = self._project.pack(lang)
+        said = corrections.decision(
+            word, analysis, member(Depth, depth), member(Status, status), pack
+        )
+        tier = Tier.ADJUDICATED if adjudicate else Tier.REVIEWED
+        corrections.correct(self._project, lang, said, tier, note, author)
+        return self.segment(said.word, lang=lang)
+
+    def retract(self, word: str, *, lang: str, author: str | None = None) -> pl.DataFrame:
+        """Withdraw a person's decision. Returns the word's row as `segment` now gives it."""
+        from morphgold.pipeline.gold import corrections
+
+        word = corrections.checked_word(word, Pack())
+        corrections.retract(self._project, lang, word, author)
+        return self.segment(word, lang=lang)
+
+    def export(
+        self,
+        format: str,
+        *,
+        lang: str,
+        output: AnyPath,
+        depth: str | None = None,
+        min_tier: str = defaults.MIN_TIER,
+        min_count: int = defaults.MIN_COUNT,
+        track: bool = True,
+        input: AnyPath | None = None,
+        force: bool = False,
+    ) -> pl.DataFrame:
+        """Write a file and return its rows. Unless `track` is off, `run` keeps it up to date.
+
+        The format `conllu` adds splits to the file `input`, and is not kept up to date.
+        Only `force` replaces a file that morphgold did not write, or that was changed since.
+        """
+        if (format == "conllu") != (input is not None):
+            raise MorphgoldError(
+                "the format conllu, and no other, needs an --input to add splits to"
+            )
+        if input is not None:
+            at, least = member(Depth, depth) if depth else None, member(Tier, min_tier)
+            with Outputs(self._project, ExportTarget.kind, force=force).file(output) as draft:
+                return mark_treebank(self._project, lang, Path(input), draft, at, least)
+        options = {"depth": depth, "min_tier": min_tier, "min_count": min_count}
+        settings = ExportSettings.of(
+            format=format, lang=lang, output=self._project.name_of(output), **options
+        )
+        self._project.require(lang)
+        SegmenterTarget.of(self._project, lang).replace_if_withdrawn()
+        target = ExportTarget(self._project, settings)
+        target.build(track=track, force=force)
+        return target.table
+
+    def evaluate_segmenter(
+        self,
+        lang: str,
+        *,
+        gold: Paths = (),
+        predictions: AnyPath | None = None,
+        model: AnyPath | None = None,
+        depth: str | None = None,
+    ) -> "Report":
+        """Score a model, by default the workspace's, or a file of predictions.
+
+        The gold is the given files, or else the held-out sources.
+        """
+        from morphgold.pipeline.gold import scoring
+
+        return scoring.evaluate_segmenter(
+            self._project,
+            lang,
+            [Path(file) for file in listed(gold)],
+            Path(predictions) if predictions else None,
+            Path(model) if model else None,
+            member(Depth, depth) if depth else None,
+        )
+
+    def disputes(self, lang: str, *, limit: int | None = None) -> pl.DataFrame:
+        """The gold entries that a model which had not seen them most firmly contradicts."""
+        from morphgold.pipeline.gold import scoring
+
+        disputed = scoring.disputes(self._project, lang)
+        return disputed if limit is None else disputed.head(limit)
+
+
+def _public(entries: pl.DataFrame) -> pl.DataFrame:
+    """Lists of names and forms in the place of the store's packed columns."""
+
+    def names(column: str, kind: type[StrEnum]) -> pl.Expr:
+        by_letter = pl.element().replace({member[0]: member.value for member in kind})
+        return pl.col(column).str.extract_all(".").list.eval(by_letter)
+
+    return entries.with_columns(
+        pl.col("segments", "canonical").str.split(" "),
+        frames.pieces("root"),
+        names("roles", Role),
+        names("functions", Function),
+    )

@@ -1,0 +1,115 @@
+"""The segmenter of a language, and its predictions for the gold set."""
+
+import logging
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from morphgold.db.purposes import Purpose
+from morphgold.errors import MorphgoldError
+from morphgold.ingest.screening import screen_predictions
+from morphgold.morphology import frames
+from morphgold.morphology.analysis import Depth
+from morphgold.morphology.pack import Pack
+from morphgold.pipeline.artifacts.outputs import SEGMENTER, model_name
+from morphgold.pipeline.artifacts.target import Inputs, Made, Target
+from morphgold.pipeline.gold.settings import GoldPart, ModelSettings, SegmenterSettings
+from morphgold.pipeline.language import Language
+from morphgold.pipeline.project import Project
+from morphgold.pipeline.sources.settings import SourcesPart
+
+log = logging.getLogger(__name__)
+
+
+class SegmenterTarget(Target[ModelSettings]):
+    kind = SEGMENTER
+    settings_type = ModelSettings
+    reads_predictions = False
+
+    @classmethod
+    def of(cls, project: Project, lang: str, segmenter: SegmenterSettings | None = None) -> Self:
+        """The kind is the one given, else that of the settings, else the last one built."""
+        record = project.store.artifacts.all().get(model_name(lang))
+        last = record.settings.get("segmenter") if record else None
+        chosen = segmenter or project.settings(GoldPart).language(lang).segmenter or last
+        return cls(project, ModelSettings.of(lang=lang, output=model_name(lang), segmenter=chosen))
+
+    @classmethod
+    def planned(cls, project: Project) -> list[Self]:
+        sources = project.settings(SourcesPart)
+        langs = {entry.lang for entry in (*sources.corpora, *sources.lexicons)}
+        langs |= {s.lang for s in project.store.sources.of() if s.kind != "parallel"}
+        return [target for lang in sorted(langs) if (target := cls.of(project, lang)).is_wanted]
+
+    @property
+    def is_wanted(self) -> bool:
+        return self.project.settings(GoldPart).language(self.lang).decompose
+
+    @property
+    def is_usable(self) -> bool:
+        return self.path.exists() and not ((record := self.record) and record.withdrawn)
+
+    def ensure(self) -> None:
+        """Train a first model, for a command that needs predictions."""
+        has_corpus = "corpus" in self.project.store.runs.latest(self.lang)
+        if self.is_wanted and has_corpus and self.record is None:
+            log.info("%s has not been decomposed yet, so that comes first", self.lang)
+            self.build()
+        self.replace_if_withdrawn()
+
+    def replace_if_withdrawn(self) -> None:
+        record = self.record
+        if record and record.withdrawn and not self.project.store.database.is_read_only:
+            log.info("%s is trained again first: %s", self.name, record.withdrawn)
+            self.build()
+
+    def trained_path(self) -> Path:
+        """For those who cannot do without it."""
+        if not self.path.exists():
+            raise MorphgoldError(
+                f"{self.lang} has no model yet; run `morphgold decompose --lang {self.lang}`"
+            )
+        if reason := self.why_stale():
+            log.warning("%s is stale: %s", self.name, reason)
+        return self.path
+
+    def read(self, language: Language) -> Inputs:
+        learnable = language.to(Purpose.LEARN)
+        return {
+            "language pack": language.pack.model_dump(),
+            "corpus": learnable.counts,
+            "gold": learnable.labels.select(*frames.COLUMNS, "tier"),
+            "screening": any(s.screened for s in language.store.sources.of(self.lang)),
+            "vocabulary": language.chosen.select("word"),
+        }
+
+    def make(self, inputs: Inputs, draft: Path) -> Made:
+        from morphgold.decompose.learning import Recipe
+        from morphgold.decompose.segmenter import Segmenter
+
+        pack = Pack.model_validate(inputs["language pack"])
+        recipe = Recipe(**self.settings.segmenter.model_dump())
+        model = Segmenter.train(pack, inputs["corpus"], inputs["gold"], recipe)
+        if model.is_unguided:
+            log.warning(
+                "%s has no labels and no paradigms in a language pack, so the splits are rough; "
+                "`ingest lexicon`, `review` or `verify` gives it some to learn from",
+                self.lang,
+            )
+        # A label of depth `inflection` needs a prediction for the inside of its stem. A full one
+        # leaves nothing to predict.
+        shallow = inputs["gold"].filter(depth=Depth.INFLECTION.value).select("word")
+        unlabelled = inputs["vocabulary"].join(inputs["gold"], on="word", how="anti")
+        words = pl.concat([unlabelled, shallow])["word"].sort()
+        predictions = model.predict(words.to_list())
+        if inputs["screening"]:
+            predictions = screen_predictions(predictions, inputs["corpus"])
+        model.save(draft)
+
+        def store_predictions() -> None:
+            details = {"labels": len(inputs["gold"]), "words": len(words)}
+            self.project.store.runs.add(self.lang, "decompose", details=details)
+            self.project.store.predictions.replace(self.lang, predictions)
+
+        return Made(store=store_predictions)

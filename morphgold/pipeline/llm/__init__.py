@@ -1,0 +1,1 @@
+"""Verification by a language model."""

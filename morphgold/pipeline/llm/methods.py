@@ -1,0 +1,86 @@
+"""`Workspace.llm`: having a language model check predictions."""
+
+from typing import Any
+
+import polars as pl
+
+from morphgold.errors import member
+from morphgold.morphology.analysis import Depth
+from morphgold.pipeline.llm import defaults, verification
+from morphgold.pipeline.llm.settings import VerifyPart
+from morphgold.pipeline.project import Feature
+from morphgold.verify.llm import summary
+from morphgold.verify.llm.budget import Budget
+from morphgold.verify.llm.session import Session
+
+
+class Llm(Feature):
+    """Further `options` are the settings of `[verify]`."""
+
+    def verify(
+        self,
+        lang: str,
+        *,
+        limit: int | None = None,
+        budget: float | None = None,
+        everything: bool = False,
+        retry_open: bool = False,
+        batch: bool = False,
+        wait: bool = False,
+        ignore_harm: bool = False,
+        depth: str = defaults.DEPTH,
+        **options: Any,
+    ) -> verification.Verification:
+        """Have an LLM confirm, correct or reject predictions."""
+        session = self._session(lang, depth, options, budget, batch)
+        session.watch_for_harm = not ignore_harm
+        scope = verification.Scope(limit, everything, retry_open)
+        if batch:
+            return verification.verify_in_batches(self._project, session, scope, wait)
+        return verification.verify(self._project, session, scope)
+
+    def estimate(
+        self,
+        lang: str,
+        *,
+        limit: int | None = None,
+        everything: bool = False,
+        retry_open: bool = False,
+        depth: str = defaults.DEPTH,
+        **options: Any,
+    ) -> verification.Estimate:
+        """What `verify` would send and cost. It needs no key, and changes nothing."""
+        scope = verification.Scope(limit, everything, retry_open)
+        return verification.estimate(self._project, self._session(lang, depth, options), scope)
+
+    def retract(self, lang: str, *, model: str | None = None, dry_run: bool = False) -> int:
+        """Withdraw all answers of a model, by default the configured one. Returns how many.
+
+        With `dry_run` they are only counted.
+        """
+        model = model or self._project.settings(VerifyPart).verify.model
+        return verification.retract(self._project, lang, model, dry_run=dry_run)
+
+    def evaluate(self, lang: str) -> pl.DataFrame:
+        """Answers, cost and accuracy for each model and prompt."""
+        return summary.by_model(self._store, lang)
+
+    def queue(self, lang: str) -> pl.DataFrame:
+        """The words that an LLM disputed or left open, and that wait for a person."""
+        return summary.left_for_people(self._store, lang)
+
+    def _session(
+        self,
+        lang: str,
+        depth: str,
+        given: dict[str, Any],
+        budget: float | None = None,
+        batch: bool = False,
+    ) -> Session:
+        project = self._project
+        project.require(lang)
+        options = project.settings(VerifyPart).verify_options(**given)
+        money = Budget(options, budget, batch=batch)
+        return Session(
+            project.store, lang, project.pack(lang), member(Depth, depth), options, money
+        )

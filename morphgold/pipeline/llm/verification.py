@@ -1,0 +1,234 @@
+"""`verify`: which words are due, what asking would cost, and asking."""
+
+import logging
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import polars as pl
+from filelock import FileLock, Timeout
+
+from morphgold.db.purposes import Purpose
+from morphgold.decompose.archive import read_archive
+from morphgold.errors import MorphgoldError
+from morphgold.morphology import gold
+from morphgold.morphology.analysis import Depth, Tier
+from morphgold.pipeline.gold.segmenter import SegmenterTarget
+from morphgold.pipeline.project import Project
+from morphgold.verify.llm import batch, summary
+from morphgold.verify.llm.budget import Budget
+from morphgold.verify.llm.online import BUDGET_SPENT, Dispatcher
+from morphgold.verify.llm.prompt import likely_tokens
+from morphgold.verify.llm.provider import Provider, Transient
+from morphgold.verify.llm.questions import Questions, worth_asking
+from morphgold.verify.llm.session import Group, Outcome, Session
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 30.0
+_ESTIMATED_FROM = 4000
+_LIKELY_CORRECTED = 0.25
+_LIKELY_THINKING = 0.25  # of what it is allowed
+
+
+@dataclass(frozen=True)
+class Scope:
+    limit: int | None = None
+    everything: bool = False
+    retry_open: bool = False
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What `verify` would send. Costs are in US dollars, and None if the prices are unknown."""
+
+    words: int
+    requests: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    batch_cost: float | None
+    most: float | None
+    """If every request reached its token limits, without retries."""
+    prompt: str
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What one call did. `models` has the totals and accuracies of all calls so far."""
+
+    verified: int
+    disputed: int
+    open: int
+    submitted: int
+    """Words in batch jobs that have not been collected."""
+    cost: float | None
+    stopped: str | None
+    faults: dict[str, int]
+    models: pl.DataFrame
+
+
+class _Plan:
+    """The words that are due, best first."""
+
+    def __init__(self, project: Project, session: Session, scope: Scope) -> None:
+        self._session = session
+        model = SegmenterTarget.of(project, session.lang)
+        model.replace_if_withdrawn()
+        unseen = read_archive(model.trained_path(), only="unseen")["unseen"]
+        with project.store.reading():
+            askable = project.language(session.lang).to(Purpose.ASK)
+            below = None if scope.everything else session.options.unsure_below
+            entries = askable.entries(depth=None if session.depth is Depth.FULL else session.depth)
+            words = worth_asking(entries, askable.evidence, below)
+            self.questions = Questions(
+                project.store, session.lang, session.pack, session.depth, askable.labels, unseen
+            )
+            self._past = session.past()
+            busy = batch.words_in_jobs(session)
+        standing = summary.latest(self._past)
+        if not scope.retry_open:
+            busy |= set(standing.filter(outcome=Outcome.OPEN.value)["word"])
+        self.words = [word for word in words if word not in busy][: scope.limit]
+        self._again = standing.filter(
+            pl.col("word").is_in(self.words), outcome=Outcome.RETRY.value
+        ).sort("next_size", "request", "word")
+
+    def groups(self) -> Iterator[Group]:
+        """Retries that an earlier call left go first, in groups as small as it had decided."""
+        session = self._session
+        state = {
+            w: rest for w, *rest in self._again.select("word", "attempts", "next_size").iter_rows()
+        }
+        session.retries.clear()
+        session.retry(
+            (replace(question, attempts=state[question.word][0]), state[question.word][1])
+            for question in self.questions.about(list(state))
+        )
+        fresh = self.questions.about([word for word in self.words if word not in state])
+        judged = self._past.drop_nulls("llm_right")["word"]
+        return session.groups(fresh, self.questions.checks(judged))
+
+
+def estimate(project: Project, session: Session, scope: Scope) -> Estimate:
+    plan = _Plan(project, session, scope)
+    sample = plan.words[:: len(plan.words) // _ESTIMATED_FROM + 1]
+    groups = list(session.groups(plan.questions.about(sample), iter(())))
+    messages = [session.prompt.message(group) for group in groups]
+    # Checks add their share, as long as there are words with known gold.
+    checks = min(session.options.check_share * len(plan.words), plan.questions.check_count)
+    scale = (len(plan.words) + checks) / max(len(sample), 1)
+    answers = sum(
+        15 + likely_tokens(q.word) + _LIKELY_CORRECTED * (30 + 2 * likely_tokens(q.word))
+        for group in groups
+        for q in group
+    )
+    thinking = _LIKELY_THINKING * session.options.thinking_tokens * len(groups)
+    tokens = scale * sum(m.likely_input_tokens for m in messages), scale * (answers + thinking)
+    online, batched = (Budget(session.options, None, batch=b) for b in (False, True))
+    costs = online.cost(*tokens), batched.cost(*tokens), scale * sum(map(online.worst, messages))
+    cost, batch_cost, most = costs if session.options.prices else (None, None, None)
+    first = next(plan.groups(), None) or next(iter(session.retries), None)
+    shown = "\n\n".join(session.prompt.message(first)[:2]) if first else ""
+    requests = math.ceil((len(plan.words) + checks) / session.options.words_per_request)
+    return Estimate(
+        len(plan.words), requests, round(tokens[0]), round(tokens[1]), cost, batch_cost, most, shown
+    )
+
+
+@contextmanager
+def _alone(project: Project, lang: str) -> Iterator[None]:
+    """Two calls at once would pay for the same words. The lock dies with its process."""
+    try:
+        with FileLock(project.root / f".verify-{lang}.lock", timeout=0):
+            yield
+    except Timeout as error:
+        raise MorphgoldError(f"another `verify` of {lang} is running in this workspace") from error
+
+
+def _provider(session: Session) -> Provider:
+    if session.options.provider == "openai":
+        from morphgold.verify.llm.openai import OpenAICompatible
+
+        return OpenAICompatible(session.options)
+    from morphgold.verify.llm.gemini import Gemini
+
+    return Gemini(session.options)
+
+
+def verify(project: Project, session: Session, scope: Scope) -> Verification:
+    provider = _provider(session)
+    with _alone(project, session.lang):
+        if lost := project.store.llm.write_off(session.lang):
+            log.warning(
+                "%s requests were in flight when an earlier call died; they may be billed", lost
+            )
+        session.check_for_harm()
+        plan = _Plan(project, session, scope)
+        stopped = Dispatcher(session, provider, plan.groups()).run(len(plan.words))
+    return _finished(session, stopped, attempted=bool(plan.words))
+
+
+def verify_in_batches(project: Project, session: Session, scope: Scope, wait: bool) -> Verification:
+    """Collect what has ended and, if no job is running, submit the next wave."""
+    if session.options.provider != "gemini":
+        raise MorphgoldError("--batch needs the provider gemini")
+    from morphgold.verify.llm.gemini import Gemini
+
+    gemini, stopped, left = Gemini(session.options), None, scope.limit
+    with _alone(project, session.lang):
+        # What is reserved for open jobs counts against this call's budget, since it settles them.
+        project.store.llm.write_off(session.lang)
+        pending = project.store.llm.requests(session.lang).filter(state="pending")
+        session.budget.spent += float(pending["cost"].sum())
+        while True:
+            try:
+                if not batch.collect(session, gemini):
+                    session.check_for_harm()
+                    if session.reasons and not session.verified:
+                        break  # Another wave would fail as this one did.
+                    plan = _Plan(project, session, replace(scope, limit=left))
+                    submitted = batch.submit(session, gemini, plan.groups())
+                    if not submitted:
+                        stopped = BUDGET_SPENT if plan.words else None
+                        break
+                    left = left and max(0, left - submitted)
+            except Transient as error:
+                raise MorphgoldError(f"{error}; run the same command again later") from error
+            if not wait:
+                break
+            time.sleep(POLL_SECONDS)
+    return _finished(session, stopped, attempted=bool(stopped or session.reasons))
+
+
+def _finished(session: Session, stopped: str | None, *, attempted: bool) -> Verification:
+    if attempted and not session.verified:
+        if session.reasons:
+            cause = f"mostly: {session.reasons.most_common(1)[0][0]}"
+        else:
+            cause = "the budget does not cover the worst case of one request"
+        raise MorphgoldError(f"nothing could be verified ({cause})")
+    return Verification(
+        session.verified,
+        session.tally[Outcome.DISPUTED],
+        session.tally[Outcome.OPEN],
+        len(batch.words_in_jobs(session)),
+        session.budget.spent if session.options.prices else None,
+        stopped,
+        dict(session.reasons.most_common()),
+        summary.by_model(session.store, session.lang),
+    )
+
+
+def retract(project: Project, lang: str, model: str, *, dry_run: bool) -> int:
+    """Withdraw all of a model's answers. Returns how many there were."""
+    store = project.store
+    with store.reading() if dry_run else store.writing():
+        claims = gold.standing(store.evidence.of(lang)).filter(
+            pl.col("source_id").is_null(), tier=Tier.LLM_VERIFIED.value, author=model
+        )
+        if len(claims) and not dry_run:
+            store.evidence.retract(lang, store.runs.add(lang, "retraction"), claims)
+    return len(claims)

@@ -1,0 +1,1 @@
+"""The language and translation models that test a tokenizer."""

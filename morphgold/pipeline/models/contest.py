@@ -1,0 +1,200 @@
+"""A fair comparison of tokenizers: one model for each, on the same text and at the same size."""
+
+import logging
+import math
+import re
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from morphgold.errors import MorphgoldError
+from morphgold.evaluate import plots
+from morphgold.evaluate.lm.scoring import LanguageModel
+from morphgold.evaluate.mt.metrics import chrf_p_value
+from morphgold.evaluate.statistics import paired_p_value, ratio_score, to_frame
+from morphgold.evaluate.training.plans import Plan
+from morphgold.evaluate.training.runs import Run
+from morphgold.files import atomic_file, digest
+from morphgold.ingest.parallel import Pair
+from morphgold.pipeline.artifacts import results
+from morphgold.pipeline.models import training, translation
+from morphgold.pipeline.project import AnyPath, Project
+from morphgold.tokenizers.bulk import BulkEncoder, packed
+from morphgold.tokenizers.kinds import load_tokenizer
+
+log = logging.getLogger(__name__)
+
+_PASSAGE = 1000  # characters
+
+
+@dataclass(frozen=True)
+class Comparison:
+    table: pl.DataFrame
+    """`test, metric, tokenizer, value, deviation, p_value, tokens`. The value is the mean over the
+    seeds. The p-value is the largest of the seeds' paired tests against the first tokenizer."""
+    curves: pl.DataFrame
+    budget: str
+
+
+@dataclass(frozen=True)
+class _Result:
+    value: float
+    sample: Any
+    """What a paired test needs."""
+    scores: pl.DataFrame
+
+
+class Contest:
+    def __init__(
+        self,
+        project: Project,
+        tokenizers: Sequence[AnyPath],
+        folder: Path,
+        plan: Plan,
+        seeds: int,
+        lang: str,
+    ) -> None:
+        self._project, self._folder, self._plan, self._lang = project, folder, plan, lang
+        self._tokenizers = {results.subject_name(project, name): name for name in tokenizers}
+        self._seeds = range(seeds)
+        if len(self._tokenizers) < 2 or seeds < 1:
+            raise MorphgoldError("name at least two tokenizers to compare, and at least one seed")
+        sizes = {name: load_tokenizer(given).vocab_size for name, given in self._tokenizers.items()}
+        if max(sizes.values()) > 1.01 * min(sizes.values()):
+            log.warning("the vocabularies differ in size, and so will the embeddings: %s", sizes)
+
+    def language_models(
+        self, corpus: training.Corpus, tests: dict[str, list[str]], budget: str
+    ) -> Comparison:
+        plans = dict.fromkeys(self._tokenizers.values(), self._plan)
+        stated = (
+            f"{self._plan.steps:,} updates of {self._plan.batch * self._plan.context:,} tokens each"
+        )
+        if budget == "text":
+            sample = next(part for part in corpus.read() if part.block)
+            sizes = [len(BulkEncoder(load_tokenizer(t)).encode(packed(*sample))) for t in plans]
+            steps = (round(self._plan.steps * size / sizes[0]) for size in sizes)
+            plans = {
+                t: self._plan.model_copy(update={"steps": n})
+                for t, n in zip(plans, steps, strict=True)
+            }
+            stated = f"as much text as the first tokenizer fits into {stated}"
+        passages = {name: _passages(lines) for name, lines in tests.items()}
+
+        def train(tokenizer: AnyPath, folder: Path, seed: int) -> Run:
+            return training.train_lm(
+                self._project,
+                folder,
+                tokenizer,
+                corpus,
+                plans[tokenizer],
+                seed=seed,
+                lang=self._lang,
+            )
+
+        def test(folder: Path, name: str) -> _Result:
+            bits = [0.0] * len(passages[name])
+            for window in LanguageModel.load(folder).windows(passages[name]):
+                bits[window.document] += window.nats / math.log(2)
+            sizes = (len(passage.encode()) for passage in passages[name])
+            score = ratio_score(f"{name}_bits_per_byte", list(zip(bits, sizes, strict=True)))
+            how = f"data:{digest(passages[name])[:12]}|passages:{len(bits)}"
+            return _Result(
+                score.value, bits, to_frame("lm", self._project.name_of(folder), [score], how)
+            )
+
+        return self._run(train, list(tests), test, paired_p_value, "bits_per_byte", stated)
+
+    def translation_models(
+        self, pairs: Sequence[Pair], tests: dict[str, list[Pair]], beam: int
+    ) -> Comparison:
+        def train(tokenizer: AnyPath, folder: Path, seed: int) -> Run:
+            return training.train_mt(
+                self._project, folder, tokenizer, pairs, self._plan, seed=seed, lang=self._lang
+            )
+
+        def test(folder: Path, name: str) -> _Result:
+            found = translation.translate(folder, tests[name], beam)
+            scores = found.scores(self._project.name_of(folder), name, beam)
+            return _Result(scores["value"][0], found, scores)
+
+        def p_value(first: translation.Translated, other: translation.Translated) -> float:
+            return chrf_p_value(first.outputs, other.outputs, first.references)
+
+        stated = f"{self._plan.steps:,} updates on the same {self._plan.batch} sentence pairs each"
+        return self._run(train, list(tests), test, p_value, "chrf2", stated)
+
+    def _run(
+        self,
+        train: Callable[[AnyPath, Path, int], Run],
+        tests: list[str],
+        test: Callable[[Path, str], _Result],
+        p_value: Callable[[Any, Any], float],
+        metric: str,
+        budget: str,
+    ) -> Comparison:
+        results: dict[tuple[str, str, int], _Result] = {}
+        curves, tokens = [], {}
+        for number, (name, given) in enumerate(self._tokenizers.items(), 1):
+            for seed in self._seeds:
+                label = re.sub(r"[^\w.-]+", "-", name.rpartition("/")[2])
+                run = train(given, folder := self._folder / f"{number}-{label}-seed-{seed}", seed)
+                tokens[name] = run.curve[-1].tokens
+                curves += [
+                    {"subject": name, "seed": seed, **point.model_dump()} for point in run.curve
+                ]
+                results |= {(own, name, seed): test(folder, own) for own in tests}
+                scores = pl.concat(results[own, name, seed].scores for own in tests)
+                results.save_scores(
+                    self._project, self._lang, scores, {self._project.name_of(folder): [folder]}
+                )
+
+        rows: list[tuple[object, ...]] = []
+        first = next(iter(self._tokenizers))
+        for own in tests:
+            for name in self._tokenizers:
+                values = [results[own, name, seed].value for seed in self._seeds]
+                deviation = statistics.stdev(values) if len(values) > 1 else None
+                samples = (
+                    (results[own, first, s].sample, results[own, name, s].sample)
+                    for s in self._seeds
+                )
+                p = None if name == first else max(p_value(*pair) for pair in samples)
+                rows.append(
+                    (own, metric, name, statistics.mean(values), deviation, p, tokens[name])
+                )
+            copied = results[own, first, 0].scores.filter(subject=translation.COPY)["value"]
+            rows += [
+                (own, metric, translation.COPY, value, None, None, None) for value in copied[:1]
+            ]
+        names = dict.fromkeys(("test", "metric", "tokenizer"), pl.String)
+        numbers = dict.fromkeys(("value", "deviation", "p_value"), pl.Float64)
+        table = pl.DataFrame(rows, names | numbers | {"tokens": pl.Int64}, orient="row")
+        found = Comparison(table, pl.DataFrame(curves), budget)
+        with atomic_file(self._folder / "comparison.json") as draft:
+            table.write_json(draft)
+        plots.save(plots.learning_curves(found.curves), self._folder / "curves.png")
+        about = {"table": table.to_dicts(), "curves": curves, "budget": budget}
+        results.record(
+            self._project,
+            "comparison",
+            self._project.name_of(self._folder),
+            self._lang,
+            self._tokenizers.values(),
+            **about,
+        )
+        return found
+
+
+def _passages(lines: Sequence[str]) -> list[str]:
+    """Units that are the same for every tokenizer, as a paired test needs."""
+    passages = [""]
+    for line in lines:
+        if len(passages[-1]) > _PASSAGE:
+            passages.append("")
+        passages[-1] += f"{line}\n"
+    return passages

@@ -1,0 +1,245 @@
+"""`Workspace.models`: training, scoring and comparing language and translation models."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from morphgold.errors import MorphgoldError, choose, needs_extra
+from morphgold.evaluate.statistics import to_frame
+from morphgold.evaluate.training.plans import PRESETS, plan_for
+from morphgold.files import atomic_file
+from morphgold.ingest.parallel import Pair
+from morphgold.ingest.text import stem
+from morphgold.pipeline.artifacts import results
+from morphgold.pipeline.project import AnyPath, Paths, Project, listed
+from morphgold.pipeline.sources import parallel, texts
+from morphgold.version import __version__
+
+if TYPE_CHECKING:
+    from morphgold.evaluate.training.runs import Run
+    from morphgold.pipeline.models.contest import Comparison
+
+log = logging.getLogger(__name__)
+
+Changes = Mapping[str, object] | None
+
+_PAPERS_VOCABULARY = 32_000
+
+
+def _curve(run: "Run") -> pl.DataFrame:
+    return pl.DataFrame([point.model_dump() for point in run.curve])
+
+
+def _named(model: AnyPath) -> str | Path:
+    return model if isinstance(model, str) else Path(model)
+
+
+class Models:
+    """They need the `train` extra. `settings` change those of a preset, such as `steps`."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def train_lm(
+        self,
+        *,
+        tokenizer: AnyPath,
+        output: AnyPath,
+        corpus: Paths = (),
+        lang: str | None = None,
+        preset: str = "cpu",
+        seed: int = 0,
+        start: AnyPath | None = None,
+        settings: Changes = None,
+    ) -> pl.DataFrame:
+        """Train a GPT-2, or go on where a stopped run was. Returns the learning curve.
+
+        `start` is a trained model to carry on from, whose tokenizer may be another.
+        """
+        with needs_extra("train"):
+            from morphgold.pipeline.models import training
+
+        plan = plan_for("lm", preset, settings or {})
+        names = listed(corpus) or (["openwebtext"] if preset == "paper" and not lang else [])
+        text = training.find_corpus(self._project, names, lang)
+        return _curve(
+            training.train_lm(
+                self._project,
+                Path(output),
+                tokenizer,
+                text,
+                plan,
+                seed=seed,
+                lang=lang or "",
+                start=start,
+            )
+        )
+
+    def _pairs(self, source: Paths, target: Paths, corpus: Paths, lang: str | None) -> list[Pair]:
+        files, names = listed(source) + listed(target), list(map(str, listed(corpus)))
+        pairs = parallel.file_pairs(source, target) if files else []
+        if names or not files:
+            pairs += parallel.stored_pairs(self._project, parallel.direction(lang or ()), names)
+        return pairs
+
+    def train_mt(
+        self,
+        *,
+        tokenizer: AnyPath,
+        output: AnyPath,
+        source: Paths = (),
+        target: Paths = (),
+        corpus: Paths = (),
+        lang: str | None = None,
+        preset: str = "cpu",
+        seed: int = 0,
+        settings: Changes = None,
+    ) -> pl.DataFrame:
+        """Train on files, or on the store's corpora in the direction `lang`, as in `hi,mr`."""
+        with needs_extra("train"):
+            from morphgold.pipeline.models import training
+        from morphgold.tokenizers.kinds import load_tokenizer
+
+        plan, (source, target) = (
+            plan_for("mt", preset, settings or {}),
+            (listed(source), listed(target)),
+        )
+        if preset == "paper" and load_tokenizer(tokenizer).vocab_size != _PAPERS_VOCABULARY:
+            log.warning(
+                "the paper's vocabulary has %s tokens, shared by both languages",
+                f"{_PAPERS_VOCABULARY:,}",
+            )
+        pairs = self._pairs(source, target, corpus, lang)
+        return _curve(
+            training.train_mt(
+                self._project,
+                Path(output),
+                tokenizer,
+                pairs,
+                plan,
+                seed=seed,
+                lang=lang or "",
+                files=source + target,
+            )
+        )
+
+    def evaluate_lm(
+        self,
+        model: AnyPath,
+        *,
+        tasks: str | Sequence[str] = (),
+        data: AnyPath | None = None,
+        text: Paths = (),
+        limit: int | None = None,
+        stride: int | None = None,
+        epochs: int = 20,
+        learning_rate: float = 1e-5,
+    ) -> pl.DataFrame:
+        """Score a checkpoint or a Hub model, on files in the folder `data` or else from the Hub.
+
+        Each task's scores are stored as soon as it ends.
+        """
+        with needs_extra("train"):
+            from morphgold.evaluate.lm.suite import Suite, expanded
+
+        tasks, files = [tasks] if isinstance(tasks, str) else tasks, listed(text)
+        names = expanded(tasks, local=data is not None) if tasks or not files else []
+        suite = Suite(
+            _named(model), Path(data) if data else None, limit, stride, epochs, learning_rate
+        )
+        subject, found = results.subject_name(self._project, model), []
+        every: list[str | Path] = [*names, *map(Path, files)]
+        for task in every:
+            if isinstance(task, Path):
+                scores, how = suite.on_text(stem(task), texts.read_whole(task))
+            else:
+                scores, how = suite.run(task)
+            signature = f"{how}|limit:{limit or 'none'}|version:{__version__}"
+            found.append(to_frame("lm", subject, scores, signature))
+            results.save_scores(
+                self._project, self._lang_of(subject), found[-1], {subject: [model]}
+            )
+        return pl.concat(found).drop("task")
+
+    def _lang_of(self, subject: str) -> str:
+        record = self._project.store.artifacts.all().get(subject)
+        return str(record.settings["lang"]) if record else ""
+
+    def evaluate_mt(
+        self,
+        model: AnyPath,
+        *,
+        source: AnyPath,
+        target: AnyPath,
+        beam: int = 5,
+        comet: bool = False,
+        comet_model: str | None = None,
+        output: AnyPath | None = None,
+    ) -> pl.DataFrame:
+        """Score a model on a test set. `output` gets each source, translation and reference."""
+        with needs_extra("train"):
+            from morphgold.evaluate.mt.metrics import COMET_MODEL
+            from morphgold.pipeline.models import translation
+
+        found = translation.translate(_named(model), parallel.file_pairs(source, target), beam)
+        if output:
+            with atomic_file(Path(output)) as draft:
+                draft.write_bytes(
+                    "".join("\t".join(row) + "\n" for row in zip(*found, strict=True)).encode()
+                )
+        subject = results.subject_name(self._project, model)
+        scores = found.scores(
+            subject, stem(Path(source)), beam, comet_model or (COMET_MODEL if comet else None)
+        )
+        results.save_scores(
+            self._project, self._lang_of(subject), scores, {subject: [model, source, target]}
+        )
+        return scores.drop("task")
+
+    def compare(
+        self,
+        task: str,
+        tokenizers: Paths,
+        *,
+        output: AnyPath,
+        test: Paths,
+        test_target: Paths = (),
+        corpus: Paths = (),
+        source: Paths = (),
+        target: Paths = (),
+        lang: str | None = None,
+        preset: str = "cpu",
+        seeds: int = 1,
+        budget: str = "steps",
+        beam: int = 5,
+        settings: Changes = None,
+    ) -> "Comparison":
+        """Train an `lm` or an `mt` model for each tokenizer, and test each against the first.
+
+        The budget of a language model is the same `steps`, or the same amount of `text`.
+        """
+        with needs_extra("train"):
+            from morphgold.pipeline.models import training
+            from morphgold.pipeline.models.contest import Contest
+
+        choose("task", task, PRESETS)
+        choose("budget", budget, dict.fromkeys(("steps", "text")))
+        plan, tests = plan_for(task, preset, settings or {}), list(map(Path, listed(test)))
+        names = [stem(path) for path in tests]
+        if not tests or len(set(names)) < len(names):
+            raise MorphgoldError("name at least one --test, and give each file another name")
+        contest = Contest(self._project, listed(tokenizers), Path(output), plan, seeds, lang or "")
+        if task == "lm":
+            lines = {
+                name: texts.read_sentences([path]) for name, path in zip(names, tests, strict=True)
+            }
+            return contest.language_models(
+                training.find_corpus(self._project, listed(corpus), lang), lines, budget
+            )
+        if len(references := listed(test_target)) != len(tests):
+            raise MorphgoldError("give one --test-target for each --test")
+        sets = dict(zip(names, map(parallel.file_pairs, tests, references), strict=True))
+        return contest.translation_models(self._pairs(source, target, corpus, lang), sets, beam)

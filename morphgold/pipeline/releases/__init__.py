@@ -1,0 +1,1 @@
+"""Creating, pushing and pulling releases."""

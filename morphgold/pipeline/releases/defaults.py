@@ -1,0 +1,3 @@
+"""Defaults that the methods and the commands share."""
+
+PULLED_NAME = "release"

@@ -1,0 +1,89 @@
+"""The report: the state of a workspace, as one HTML file that needs no network."""
+
+import base64
+import gzip
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+
+import jinja2
+import polars as pl
+
+from morphgold.morphology.analysis import Tier
+from morphgold.pipeline.artifacts.outputs import Outputs
+from morphgold.pipeline.project import AnyPath, Project
+from morphgold.pipeline.report import sections
+from morphgold.version import __version__
+
+_HERE = Path(__file__).parent
+_FIRST_WORDS = 2000
+_OLD_HEAD = " · morphgold</title>\n<style>".encode()
+
+
+def _packed(words: pl.DataFrame) -> list[str]:
+    """Lines of tab-separated cells, compressed. The first few come apart, to be shown at once."""
+    parts = words.head(_FIRST_WORDS), words.slice(_FIRST_WORDS)
+    texts = (
+        part.write_csv(separator="\t", include_header=False, quote_style="never") for part in parts
+    )
+    return [base64.b64encode(gzip.compress(text.encode(), 4, mtime=0)).decode() for text in texts]
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "–" if value is None else f"{value:,}" if type(value) is int else str(value)
+
+
+def write_report(
+    project: Project,
+    output: AnyPath | None,
+    status: pl.DataFrame,
+    progress: Callable[[str], object],
+    *,
+    force: bool,
+) -> Path:
+    """`progress` gives that of a language's review."""
+    outputs = Outputs(project, "report", force=force)
+    path = outputs.allowed(output or project.root / "report.html")
+    if not outputs.versions(path) and _is_an_old_report(path):
+        outputs = Outputs(project, "report", force=True)
+    with project.store.reading():
+        languages = [
+            sections.language(project, lang) | {"review": progress(lang)}
+            for lang in project.store.runs.languages()
+        ]
+        comparisons = sections.comparisons(project)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_HERE),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "shown": _shown,
+        "packed": _packed,
+        "percent": lambda value: "–" if value is None else f"{value:.1%}",
+        "base64": lambda text: base64.b64encode(text.encode()).decode(),
+    }
+    script = (_HERE / "words.js").read_text(encoding="utf-8")
+    page = environment.get_template("page.html").render(
+        title=project.root.name,
+        version=__version__,
+        tiers=[tier.value for tier in Tier],
+        languages=languages,
+        comparisons=comparisons,
+        contests=sections.contests(project),
+        status=status,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    with outputs.file(path) as draft:
+        draft.write_bytes(page.encode())
+    return path
+
+
+def _is_an_old_report(path: Path) -> bool:
+    """A store of schema 0001 kept no hash of its reports, which name no generator."""
+    return path.is_file() and _OLD_HEAD in path.read_bytes()

@@ -1,0 +1,1 @@
+"""Review by people, in Label Studio or in spreadsheets."""

@@ -1,0 +1,40 @@
+"""What the parts of `morphgold.toml` are made of. Each feature declares its own part."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from morphgold.errors import MorphgoldError, explain
+from morphgold.morphology.pack import check_language
+
+FORMAT = 1
+FILE_NAME = "morphgold.toml"
+
+
+def _language(lang: str) -> str:
+    try:
+        return check_language(lang)
+    except MorphgoldError as error:
+        raise ValueError(str(error)) from error
+
+
+Lang = Annotated[str, AfterValidator(_language)]
+Langs = Annotated[
+    str,
+    BeforeValidator(lambda v: ",".join(map(str, v)) if isinstance(v, list | tuple) else v),
+    AfterValidator(lambda v: ",".join(sorted({_language(code.strip()) for code in v.split(",")}))),
+]
+
+
+class Section(BaseModel):
+    """A table of the file. A command's options are the settings of one such table."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """From a command's options. None stands for an option that was not given."""
+        try:
+            return cls(**{name: value for name, value in values.items() if value is not None})
+        except ValidationError as error:
+            raise MorphgoldError(explain(error)) from error

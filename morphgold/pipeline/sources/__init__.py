@@ -1,0 +1,1 @@
+"""Corpora, lexicons, parallel text and the releases of others."""
