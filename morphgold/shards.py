@@ -26,14 +26,14 @@ _MOST_AHEAD = 32
 
 
 def grouped(parts: Iterable[T], size: Callable[[T], int], share: float = 1) -> Iterator[list[T]]:
-    held, total = [], 0
+    shard, total = [], 0
     for part in parts:
-        held.append(part)
+        shard.append(part)
         if (total := total + size(part)) >= share * SHARD_BYTES:
-            yield held
-            held, total = [], 0
-    if held:
-        yield held
+            yield shard
+            shard, total = [], 0
+    if shard:
+        yield shard
 
 
 @contextmanager

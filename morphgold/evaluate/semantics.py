@@ -63,15 +63,15 @@ class Recoverability:
             [[t for word in line for t in tokens[word]] for line in self._sentences], 1
         )
         pooled = np.array([vectors.get_mean_vector(tokens[word]) for word in self._words])
-        held = len(pooled) // _HELD_OUT
-        pooled = (pooled - pooled[held:].mean(0)) / (pooled[held:].std(0) + 1e-6)
-        targets = self._targets - self._targets[held:].mean(0)
-        targets /= targets[held:].std()
-        spread = ((targets[:held] - targets[:held].mean(0)) ** 2).sum(1)
+        cut = len(pooled) // _HELD_OUT
+        test, train = slice(cut), slice(cut, None)
+        pooled = (pooled - pooled[train].mean(0)) / (pooled[train].std(0) + 1e-6)
+        targets = self._targets - self._targets[train].mean(0)
+        targets /= targets[train].std()
+        spread = ((targets[test] - targets[test].mean(0)) ** 2).sum(1)
         for metric, probe in (("linear_r2", _linear), ("mlp_r2", _mlp)):
-            missed = (
-                (probe(pooled[held:], targets[held:], pooled[:held]) - targets[:held]) ** 2
-            ).sum(1)
+            guessed = probe(pooled[train], targets[train], pooled[test])
+            missed = ((guessed - targets[test]) ** 2).sum(1)
             yield ratio_score(metric, list(zip(spread - missed, spread, strict=True)))
 
 

@@ -58,7 +58,7 @@ class Repository:
             )
             self.name, tag = url.repo_id, manifest.version
             if commit := self.tagged(tag):
-                if (held := self._manifest(commit)) and held.digest == manifest.digest:
+                if (published := self._manifest(commit)) and published.digest == manifest.digest:
                     return Pushed(str(url), tag, commit, False)
                 raise MorphgoldError(
                     f"{self.name} has other content under the tag {tag}, and a tag is never "
@@ -71,15 +71,17 @@ class Repository:
                 str(info.sha),
                 {file.rfilename for file in getattr(info, "siblings", None) or ()},
             )
-            held = self._manifest(head)
+            published = self._manifest(head)
             # A push that was cut short after its commit lacks only the tag.
-            if not (held and held.digest == manifest.digest and self._holds(head, manifest)):
-                if files - {".gitattributes"} and not may_follow(head, held):
+            if not (
+                published and published.digest == manifest.digest and self._holds(head, manifest)
+            ):
+                if files - {".gitattributes"} and not may_follow(head, published):
                     raise MorphgoldError(
                         f"{self.name} has a commit that this does not build on; pull it and create "
                         f"the release again, or replace it with --parent-commit {head}"
                     )
-                stale = (files & set(held.files if held else ())) - set(manifest.files)
+                stale = (files & set(published.files if published else ())) - set(manifest.files)
                 head = self._commit(folder, manifest, stale, info.sha)
             self._api.create_tag(self.name, tag=tag, revision=head, repo_type=self._kind)
             return Pushed(str(url), tag, head, True)

@@ -50,7 +50,7 @@ def fine_tune(
         )
         for split in ("train", "dev", "test")
     }
-    labels = sorted({label for own in rows.values() for _, label in own})
+    labels = sorted({label for titled in rows.values() for _, label in titled})
     torch.manual_seed(0)
     model = devices.load_model(
         transformers.AutoModelForSequenceClassification, start, num_labels=len(labels)
@@ -85,7 +85,7 @@ def fine_tune(
         examples = sorted(prepared(split, noise), key=lambda example: len(example[0]))
         right = torch.cat([logits.argmax(1) == wanted for logits, wanted in batches(examples)])
         return ratio_score(
-            f"{name}_{split}{'_noisy' * noise}", [(own, 1) for own in right.tolist()]
+            f"{name}_{split}{'_noisy' * noise}", [(hit, 1) for hit in right.tolist()]
         )
 
     optimizer, train, rng = (

@@ -40,7 +40,9 @@ def _classification(folder: Path, limit: int | None) -> Any:
         for s in ("train", "test")
     }
     rows["test"] = data.sample(rows["test"], limit)
-    return DatasetDict({split: _table(own, "text", "label") for split, own in rows.items()})
+    return DatasetDict(
+        {split: _table(labelled, "text", "label") for split, labelled in rows.items()}
+    )
 
 
 def _clustering(folder: Path, limit: int | None) -> Any:
@@ -62,15 +64,15 @@ def _similarity(folder: Path, limit: int | None) -> Any:
 
 
 def _summaries(folder: Path, limit: int | None) -> Any:
-    found = data.records(data.find(folder, "summarization*/*"), "src", "ref_summs", "sys_summs")
+    articles = data.records(data.find(folder, "summarization*/*"), "src", "ref_summs", "sys_summs")
     rows = [
         (
             text,
             human,
-            [s["sys_summ"] for s in own.values()],
-            [s["scores"]["relevance"] for s in own.values()],
+            [s["sys_summ"] for s in by_system.values()],
+            [s["scores"]["relevance"] for s in by_system.values()],
         )
-        for text, human, own in data.sample(found, limit and max(2, limit // 25))
+        for text, human, by_system in data.sample(articles, limit and max(2, limit // 25))
     ]
     return DatasetDict(
         test=_table(rows, "text", "human_summaries", "machine_summaries", "relevance")
@@ -89,7 +91,7 @@ def _search(judged: list[tuple[str, str, int]], limit: int | None, *, rerank: bo
         "queries": _table(list(ids.items()), "text", "id"),
         "corpus": _table(list(documents.items()), "text", "id"),
         "relevant_docs": dict(relevant),
-        "top_ranked": {query: list(own) for query, own in relevant.items()} if rerank else None,
+        "top_ranked": {query: list(marks) for query, marks in relevant.items()} if rerank else None,
     }
     return {"default": {"test": split}}
 
@@ -103,34 +105,34 @@ def _reranking(folder: Path, limit: int | None) -> Any:
 def _retrieval(folder: Path, limit: int | None) -> Any:
     articles = data.records(data.find(folder, "retrieval*/*.json*"), "paragraphs")
     judged = [
-        (qa["question"], own["context"], 1)
-        for (parts,) in articles
-        for own in parts
-        for qa in own["qas"]
+        (qa["question"], paragraph["context"], 1)
+        for (paragraphs,) in articles
+        for paragraph in paragraphs
+        for qa in paragraph["qas"]
     ]
     return _search(judged, limit, rerank=False)
 
 
-class Kind(NamedTuple):
+class TaskType(NamedTuple):
     on_the_hub: str
     """A small task of MTEB's own."""
-    task: Any
-    type: str
+    base_class: Any
+    mteb_name: str
     metric: str
     read: Callable[[Path, int | None], Any]
     settings: dict[str, Any] = {}  # noqa: RUF012
 
 
 _SCALE = {"min_score": 0, "max_score": 5}
-KINDS = {
-    "classification": Kind(
+TASK_TYPES = {
+    "classification": TaskType(
         "Banking77Classification",
         abstasks.AbsTaskClassification,
         "Classification",
         "accuracy",
         _classification,
     ),
-    "clustering": Kind(
+    "clustering": TaskType(
         "TwentyNewsgroupsClustering.v2",
         abstasks.AbsTaskClustering,
         "Clustering",
@@ -138,19 +140,23 @@ KINDS = {
         _clustering,
         {"max_fraction_of_documents_to_embed": None},
     ),
-    "pair_classification": Kind(
+    "pair_classification": TaskType(
         "TwitterSemEval2015",
         abstasks.AbsTaskPairClassification,
         "PairClassification",
         "max_ap",
         _pairs,
     ),
-    "reranking": Kind(
+    "reranking": TaskType(
         "AskUbuntuDupQuestions", abstasks.AbsTaskRetrieval, "Reranking", "map_at_1000", _reranking
     ),
-    "retrieval": Kind("ArguAna", abstasks.AbsTaskRetrieval, "Retrieval", "ndcg_at_10", _retrieval),
-    "sts": Kind("STSBenchmark", abstasks.AbsTaskSTS, "STS", "cosine_spearman", _similarity, _SCALE),
-    "summarization": Kind(
+    "retrieval": TaskType(
+        "ArguAna", abstasks.AbsTaskRetrieval, "Retrieval", "ndcg_at_10", _retrieval
+    ),
+    "sts": TaskType(
+        "STSBenchmark", abstasks.AbsTaskSTS, "STS", "cosine_spearman", _similarity, _SCALE
+    ),
+    "summarization": TaskType(
         "SummEvalSummarization.v2",
         AbsTaskSummarization,
         "Summarization",
@@ -162,19 +168,20 @@ KINDS = {
 
 
 def _local(name: str, folder: Path, limit: int | None) -> Any:
-    kind = KINDS[name]
+    task_type = TASK_TYPES[name]
     metadata = mteb.TaskMetadata(
         name=name,
         description="Local files",
         dataset={"path": "local", "revision": "0"},
-        type=kind.type,
+        type=task_type.mteb_name,
         category="t2t",
         eval_langs=["eng-Latn"],
-        main_score=kind.metric,
+        main_score=task_type.metric,
     )
-    task = type("LocalTask", (kind.task,), {"metadata": metadata, **kind.settings})()
+    attributes = {"metadata": metadata, **task_type.settings}
+    task = type("LocalTask", (task_type.base_class,), attributes)()
     try:
-        task.dataset, task.data_loaded = kind.read(folder, limit), True
+        task.dataset, task.data_loaded = task_type.read(folder, limit), True
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(
             folder, None, f"its {name} files are not laid out as expected ({error!r})"
@@ -187,19 +194,19 @@ def scores(
 ) -> Iterator[Score]:
     """`name` is a task type, or any task that MTEB knows."""
     try:
-        if name in KINDS and folder is not None:
+        if name in TASK_TYPES and folder is not None:
             task = _local(name, folder, limit)
         else:
-            task = mteb.get_task(KINDS[name].on_the_hub if name in KINDS else name)
+            task = mteb.get_task(TASK_TYPES[name].on_the_hub if name in TASK_TYPES else name)
         with warnings.catch_warnings():
             # MTEB's classifier stops after 100 iterations by design.
             warnings.filterwarnings("ignore", "lbfgs failed to converge")
-            found = task.evaluate(
+            by_subset = task.evaluate(
                 _Encoder(model), task.metadata.eval_splits[-1], encode_kwargs={"batch_size": 64}
             )
     except (KeyError, OSError) as error:
         raise MorphgoldError(f"MTEB cannot run {name}: {str(error)[:300]}") from error
-    values = [own["main_score"] for own in found.values()]
+    values = [subset["main_score"] for subset in by_subset.values()]
     yield Score(
         f"mteb_{task.metadata.name}_{task.metadata.main_score}", float(sum(values) / len(values))
     )

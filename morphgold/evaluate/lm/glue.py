@@ -16,7 +16,7 @@ from morphgold.ingest.streams import Stream
 Example = tuple[Sequence[str], int]
 
 
-class Task(NamedTuple):
+class GlueTask(NamedTuple):
     folder: str
     """A pattern for its name in GLUE's own archive."""
     fields: tuple[str, ...]
@@ -30,7 +30,7 @@ _FOLLOWS = ("entailment", "not_entailment")
 _PAIR = ("sentence1|#1 string", "sentence2|#2 string")
 
 TASKS = {
-    "cola": Task(
+    "cola": GlueTask(
         "cola",
         ("sentence",),
         {
@@ -39,7 +39,7 @@ TASKS = {
             "{0}\nAn editor would say that this sentence is": "bad good",
         },
     ),
-    "sst2": Task(
+    "sst2": GlueTask(
         "sst*2",
         ("sentence",),
         {
@@ -48,7 +48,7 @@ TASKS = {
             'A critic wrote: "{0}"\nDid the critic like it? Answer:': "no yes",
         },
     ),
-    "mrpc": Task(
+    "mrpc": GlueTask(
         "mrpc",
         _PAIR,
         {
@@ -57,7 +57,7 @@ TASKS = {
             "First report: {0}\nSecond report: {1}\nThe two reports are": "different similar",
         },
     ),
-    "qqp": Task(
+    "qqp": GlueTask(
         "qqp",
         ("question1", "question2"),
         {
@@ -66,7 +66,7 @@ TASKS = {
             "First question: {0}\nSecond question: {1}\nThe two questions are": "different similar",
         },
     ),
-    "mnli": Task(
+    "mnli": GlueTask(
         "mnli",
         ("premise|sentence1", "hypothesis|sentence2"),
         {
@@ -76,7 +76,7 @@ TASKS = {
         },
         ("entailment", "neutral", "contradiction"),
     ),
-    "qnli": Task(
+    "qnli": GlueTask(
         "qnli",
         ("question", "sentence"),
         {
@@ -86,7 +86,7 @@ TASKS = {
         },
         _FOLLOWS,
     ),
-    "rte": Task(
+    "rte": GlueTask(
         "rte",
         _PAIR,
         {
@@ -96,7 +96,7 @@ TASKS = {
         },
         _FOLLOWS,
     ),
-    "wnli": Task(
+    "wnli": GlueTask(
         "wnli",
         _PAIR,
         {
@@ -144,8 +144,8 @@ def zero_shot(model: LanguageModel, name: str, rows: Sequence[Example]) -> Itera
         judged = model.continuations(
             [(prompt, f" {word}") for prompt in prompts for word in words.split()]
         )
-        chances = np.array([sum(own.log_probabilities) for own in judged]).reshape(len(rows), -1)
+        chances = np.array([sum(word.log_probabilities) for word in judged]).reshape(len(rows), -1)
         right.append(chances.argmax(1) == truth)
-        yield ratio_score(f"{name}_template_{number}", [(own, 1) for own in right[-1]])
-    yield ratio_score(f"{name}_accuracy", [(own, 1) for own in np.mean(right, 0)])
+        yield ratio_score(f"{name}_template_{number}", [(hit, 1) for hit in right[-1]])
+    yield ratio_score(f"{name}_accuracy", [(share, 1) for share in np.mean(right, 0)])
     yield Score(f"{name}_majority", max(Counter(truth).values()) / len(truth))

@@ -61,11 +61,11 @@ class LanguageModel:
         for ids in dict.fromkeys(sequences):
             by_length[len(ids)].append(ids)
         with progress.bar(
-            "Running the model", sum(n * len(own) for n, own in by_length.items())
+            "Running the model", sum(n * len(alike) for n, alike in by_length.items())
         ) as advance:
-            for length, own in sorted(by_length.items()):
+            for length, alike in sorted(by_length.items()):
                 size = max(1, _TOKENS_A_BATCH // length)
-                for batch in (own[start : start + size] for start in range(0, len(own), size)):
+                for batch in (alike[start : start + size] for start in range(0, len(alike), size)):
                     yield batch, torch.tensor(batch, device=self.model.device)
                     advance(length * len(batch))
 
@@ -75,21 +75,21 @@ class LanguageModel:
         asked = defaultdict(list)
         for number, (ids, _) in enumerate(requests):
             asked[tuple(ids[-self.context - 1 : -1])].append(number)
-        found = {}
+        judged = {}
         for batch, inputs in self._batches(asked):
             most = max(requests[n][1] for ids in batch for n in asked[ids])
             logits = self.model(inputs, logits_to_keep=most, use_cache=False).logits
-            for ids, own in zip(batch, logits, strict=True):
+            for ids, predicted in zip(batch, logits, strict=True):
                 for number in asked[ids]:
                     count = min(requests[number][1], len(ids))
-                    wanted = torch.tensor(requests[number][0][-count:], device=own.device)
+                    wanted = torch.tensor(requests[number][0][-count:], device=predicted.device)
                     losses = torch.nn.functional.cross_entropy(
-                        own[-count:].float(), wanted, reduction="none"
+                        predicted[-count:].float(), wanted, reduction="none"
                     )
-                    found[number] = Judged(
-                        (-losses).tolist(), (own[-count:].argmax(1) == wanted).tolist()
+                    judged[number] = Judged(
+                        (-losses).tolist(), (predicted[-count:].argmax(1) == wanted).tolist()
                     )
-        return [found[number] for number in range(len(requests))]
+        return [judged[number] for number in range(len(requests))]
 
     def continuations(self, pairs: Sequence[tuple[str, str]]) -> list[Judged]:
         """How it takes each continuation after its prompt.
@@ -112,12 +112,12 @@ class LanguageModel:
         """Every token is judged once, with as much before it as fits, `stride` tokens at a time."""
         stride = min(stride or self.context, self.context)
         requests, about = [], []
-        for number, own in enumerate(self.tokenizer.encode_batch(documents)):
-            ids, done, size = [self.start, *own], 0, len(documents[number].encode())
-            while done < len(own):
-                end = min(len(own), done + stride if done else self.context)
+        for number, document in enumerate(self.tokenizer.encode_batch(documents)):
+            ids, done, size = [self.start, *document], 0, len(documents[number].encode())
+            while done < len(document):
+                end = min(len(document), done + stride if done else self.context)
                 requests.append((ids[max(0, end - self.context) : end + 1], end - done))
-                about.append((number, end - done, size * (end - done) / len(own)))
+                about.append((number, end - done, size * (end - done) / len(document)))
                 done = end
         pairs = zip(about, self.judge(requests), strict=True)
         return [
@@ -130,8 +130,8 @@ class LanguageModel:
         encoded = [
             tuple(ids[: self.context] or [self.start]) for ids in self.tokenizer.encode_batch(texts)
         ]
-        found: dict[Ids, NDArray[np.float32]] = {}
+        vectors: dict[Ids, NDArray[np.float32]] = {}
         for batch, inputs in self._batches(encoded):
             states = self.model.base_model(inputs, use_cache=False).last_hidden_state
-            found.update(zip(batch, states.mean(1).float().cpu().numpy(), strict=True))
-        return np.stack([found[ids] for ids in encoded])
+            vectors.update(zip(batch, states.mean(1).float().cpu().numpy(), strict=True))
+        return np.stack([vectors[ids] for ids in encoded])

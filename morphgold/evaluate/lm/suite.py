@@ -39,18 +39,18 @@ GROUPS = {
 
 def expanded(tasks: Sequence[str], *, local: bool) -> list[str]:
     """By default, the perplexities and LAMBADA, as far as they can be had."""
-    usual = [name for name, own in texts.SETS.items() if local or own.stream]
+    usual = [name for name, text_set in texts.SETS.items() if local or text_set.stream]
     names = [name.strip() for task in tasks for name in task.split(",")] or usual
     names = [
-        own
+        meant
         for name in names
-        for own in (("perplexity", "glue", "mteb", "arxiv") if name == "all" else [name])
+        for meant in (("perplexity", "glue", "mteb", "arxiv") if name == "all" else [name])
     ]
-    known = [*GROUPS, *(name for group in GROUPS.values() for name in group)]
+    choices = [*GROUPS, *(name for group in GROUPS.values() for name in group)]
     for name in names:
-        if name not in known and not name.startswith("mteb:"):
-            raise unknown("task", name, dict.fromkeys(["all", *known]))
-    return list(dict.fromkeys(own for name in names for own in GROUPS.get(name, [name])))
+        if name not in choices and not name.startswith("mteb:"):
+            raise unknown("task", name, dict.fromkeys(["all", *choices]))
+    return list(dict.fromkeys(task for name in names for task in GROUPS.get(name, [name])))
 
 
 @dataclass
@@ -72,10 +72,8 @@ class Suite:
         documents, tokenizer = data.sample(documents, self.limit), self._model.tokenizer
         if self.limit and len(documents) == 1:
             documents = ["".join(documents[0].splitlines(keepends=True)[: self.limit])]
-        if any(
-            tokenizer.decode(tokenizer.encode(own[:20_000])) != own[:20_000]
-            for own in documents[:100]
-        ):
+        openings = (document[:20_000] for document in documents[:100])
+        if any(tokenizer.decode(tokenizer.encode(text)) != text for text in openings):
             log.warning("%s: the tokenizer loses text, which makes bits per byte too low", name)
         scores = list(texts.likelihood(self._model, name, documents, self.stride))
         stride = min(self.stride or self._model.context, self._model.context)

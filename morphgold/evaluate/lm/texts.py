@@ -35,11 +35,11 @@ SETS = {
 
 
 def documents(name: str, folder: Path | None) -> list[str]:
-    own = SETS[name]
+    text_set = SETS[name]
     if folder is None:
-        rows = [text for (text,) in data.from_hub(own.stream, name, own.column)]
-        return rows if own.between is None else [own.between.join(rows)]
-    path = data.find(folder, own.pattern)
+        rows = [text for (text,) in data.from_hub(text_set.stream, name, text_set.column)]
+        return rows if text_set.between is None else [text_set.between.join(rows)]
+    path = data.find(folder, text_set.pattern)
     return (
         [text for (text,) in data.records(path, "text")]
         if ".jsonl" in path.suffixes
@@ -65,17 +65,21 @@ def last_words(model: LanguageModel, passages: Sequence[str]) -> Iterator[Score]
     judged = model.continuations([(before, f" {word}") for before, _, word in parts])
     groups = {
         "": judged,
-        "_intact": [own for own in judged if len(own.greedy) == 1],
-        "_fragmented": [own for own in judged if len(own.greedy) > 1],
+        "_intact": [word for word in judged if len(word.greedy) == 1],
+        "_fragmented": [word for word in judged if len(word.greedy) > 1],
     }
     for suffix, group in groups.items():
         if group:
-            yield ratio_score(f"lambada_word_accuracy{suffix}", [(all(j.greedy), 1) for j in group])
+            yield ratio_score(
+                f"lambada_word_accuracy{suffix}", [(all(word.greedy), 1) for word in group]
+            )
         if group and suffix != "_intact":  # There the two are the same.
             yield ratio_score(
-                f"lambada_last_token_accuracy{suffix}", [(j.greedy[-1], 1) for j in group]
+                f"lambada_last_token_accuracy{suffix}", [(word.greedy[-1], 1) for word in group]
             )
-    yield ratio_score("lambada_share_fragmented", [(len(j.greedy) > 1, 1) for j in judged])
+    yield ratio_score("lambada_share_fragmented", [(len(word.greedy) > 1, 1) for word in judged])
     yield _exp(
-        ratio_score("lambada_word_perplexity", [(-sum(j.log_probabilities), 1) for j in judged])
+        ratio_score(
+            "lambada_word_perplexity", [(-sum(word.log_probabilities), 1) for word in judged]
+        )
     )

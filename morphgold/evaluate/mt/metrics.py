@@ -25,10 +25,10 @@ def surface_scores(
 ) -> Iterator[tuple[Score, str]]:
     """Each with sacrebleu's signature. BLEU's default tokenizer would leave a danda on its word."""
     for name, metric in (("chrf2", CHRF()), ("bleu", BLEU(tokenize="intl"))):
-        found = metric.corpus_score(outputs, [references], n_bootstrap=RESAMPLES)
-        margin = float(found._ci)
+        measured = metric.corpus_score(outputs, [references], n_bootstrap=RESAMPLES)
+        margin = float(measured._ci)
         yield (
-            Score(name, found.score, max(0.0, found.score - margin), found.score + margin),
+            Score(name, measured.score, max(0.0, measured.score - margin), measured.score + margin),
             str(metric.get_signature()),
         )
 

@@ -58,7 +58,7 @@ class Translator:
         sources = [ids[: config.max_position_embeddings] for ids in encoded(tokenizer, sentences)]
         order = sorted(range(len(sources)), key=lambda n: len(sources[n]))
         room = [min(config.max_position_embeddings, 2 * len(ids) + 10) for ids in sources]
-        found, size = {}, _BATCH.get(self.model.device.type, _ON_AN_ACCELERATOR)
+        translations, size = {}, _BATCH.get(self.model.device.type, _ON_AN_ACCELERATOR)
         for start in progress.track(range(0, len(order), size), "Translating"):
             numbers = order[start : start + size]
             ids = padded([sources[n] for n in numbers], config.pad_token_id, self.model.device)
@@ -72,5 +72,5 @@ class Translator:
                 )
             for number, row in zip(numbers, output.tolist(), strict=True):
                 text = [n for n in row if n not in (config.pad_token_id, config.eos_token_id)]
-                found[number] = " ".join(tokenizer.decode(text[: room[number]]).split())
-        return [found[number] for number in range(len(sources))]
+                translations[number] = " ".join(tokenizer.decode(text[: room[number]]).split())
+        return [translations[number] for number in range(len(sources))]

@@ -35,7 +35,7 @@ def carried_over(start: str | Path, tokenizer: Tokenizer) -> Any:
     def tables() -> list[torch.Tensor]:
         return [model.get_input_embeddings().weight.data, model.get_output_embeddings().weight.data]
 
-    rows = [torch.stack([table[own].mean(0) for own in sources]) for table in tables()]
+    rows = [torch.stack([table[old_ids].mean(0) for old_ids in sources]) for table in tables()]
     model.resize_token_embeddings(tokenizer.vocab_size, mean_resizing=False)
     for table, new in zip(tables(), rows, strict=True):
         table.copy_(new)

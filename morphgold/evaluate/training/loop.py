@@ -147,15 +147,15 @@ def _backward(
     accelerator: Accelerator, job: Any, examples: Sequence[int], tokens: int, at_once: int
 ) -> torch.Tensor:
     """Add this process's share of a step's gradient. Returns its share of the summed loss."""
-    own = examples[accelerator.process_index :: accelerator.num_processes]
+    assigned = examples[accelerator.process_index :: accelerator.num_processes]
     # A process with no example still has to take part in the exchange of gradients.
-    weight = accelerator.num_processes / tokens if len(own) else 0.0
-    own = own if len(own) else examples[:1]
+    weight = accelerator.num_processes / tokens if len(assigned) else 0.0
+    assigned = assigned if len(assigned) else examples[:1]
     total = torch.zeros((), device=accelerator.device)
-    for start in range(0, len(own), at_once):
-        with nullcontext() if start + at_once >= len(own) else accelerator.no_sync(job):
+    for start in range(0, len(assigned), at_once):
+        with nullcontext() if start + at_once >= len(assigned) else accelerator.no_sync(job):
             with devices.mixed_precision():
-                loss = job(own[start : start + at_once])
+                loss = job(assigned[start : start + at_once])
             (loss * weight).backward()
         total += loss.detach() * bool(weight)
     return total

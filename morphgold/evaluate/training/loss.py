@@ -28,8 +28,8 @@ class _Loss(torch.autograd.Function):
         by_states, by_weight = [], torch.zeros_like(weight)
         with torch.autocast(device, enabled=False):
             states, table = states.to(kind or weight.dtype), weight.to(kind or weight.dtype)
-            for own, wanted in zip(states.split(rows), targets[:, None].split(rows), strict=True):
-                logits = own @ table.T
+            for part, wanted in zip(states.split(rows), targets[:, None].split(rows), strict=True):
+                logits = part @ table.T
                 slope = logits.softmax(1)
                 right = slope.gather(1, wanted).float()
                 total -= right.clamp_min(1e-37).log().sum()
@@ -39,7 +39,7 @@ class _Loss(torch.autograd.Function):
                     total -= smoothing * logits.mean(1).float().sum()
                     slope -= smoothing / size
                 by_states.append(slope @ table)
-                by_weight += slope.T @ own
+                by_weight += slope.T @ part
         context.save_for_backward(torch.cat(by_states), by_weight)
         return total
 

@@ -62,23 +62,23 @@ def read_run(folder: Path) -> Run | None:
 
 def claim(folder: Path, run: Run) -> Run:
     """The run as far as the folder has it. A folder with anything else in it is refused."""
-    held = read_run(folder)
-    if held is None:
+    stored = read_run(folder)
+    if stored is None:
         if folder.exists() and (
             not folder.is_dir() or any(p.name[0] != "." for p in folder.iterdir())
         ):
             raise InputError(folder, None, "is not empty; name a new folder")
         run.write(folder)
-    elif changed := run.differences(held):
+    elif changed := run.differences(stored):
         raise InputError(
             folder, None, f"holds a run with another {', '.join(changed)}; name a new folder"
         )
-    return held.model_copy(update={"plan": run.plan}) if held else run
+    return stored.model_copy(update={"plan": run.plan}) if stored else run
 
 
 def checkpoints(folder: Path) -> dict[int, Path]:
-    found = (folder / "checkpoints").glob("step-[0-9]*")
-    return dict(sorted((int(path.name.removeprefix("step-")), path) for path in found))
+    paths = (folder / "checkpoints").glob("step-[0-9]*")
+    return dict(sorted((int(path.name.removeprefix("step-")), path) for path in paths))
 
 
 def prune(folder: Path, plan: Plan, *, keep: int | None) -> None:

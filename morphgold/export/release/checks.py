@@ -39,8 +39,8 @@ def malformed(entries: pl.DataFrame) -> Iterator[str]:
         ),
     }
     for name, kind in (("tier", Tier), ("depth", Depth), ("status", Status)):
-        known = pl.col(name).is_in([member.value for member in kind]).fill_null(False)
-        faults[f"{{word!r}} has the unknown {name} {{{name}!r}}"] = ~known
+        is_member = pl.col(name).is_in([member.value for member in kind]).fill_null(False)
+        faults[f"{{word!r}} has the unknown {name} {{{name}!r}}"] = ~is_member
     for fault, test in faults.items():
         yield from _each(entries.filter(test), fault)
 

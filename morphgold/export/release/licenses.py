@@ -30,41 +30,45 @@ def is_known(name: str) -> bool:
 
 def _allows(source: str, release: str) -> bool:
     """Whether what is made from a source may be given the release's licence."""
-    own, other = _CREATIVE_COMMONS.fullmatch(source), _CREATIVE_COMMONS.fullmatch(release)
+    of_source, of_release = map(_CREATIVE_COMMONS.fullmatch, (source, release))
     if source in _FREE:
         return True
     if source in _COPYLEFT:
         return source == release
-    if own is None or own.group(1, 2) == (None, None):
+    if of_source is None or of_source.group(1, 2) == (None, None):
         return release not in _FREE
-    if own[2] == "-nd" or other is None:
+    if of_source[2] == "-nd" or of_release is None:
         return False
-    if own[2] == "-sa":
-        return other.group(1, 2) == own.group(1, 2) and other[3] >= own[3]
-    return bool(other[1])
+    if of_source[2] == "-sa":
+        return of_release.group(1, 2) == of_source.group(1, 2) and of_release[3] >= of_source[3]
+    return bool(of_release[1])
 
 
 def choose_license(sources: Iterable[Credit], asked: str | None) -> tuple[str | None, list[str]]:
     """The licence asked for, or the freest that all sources allow; and what is in doubt."""
     names = {source: normalised(source.license or "") for source in sources}
-    known = {source: name for source, name in names.items() if is_known(name)}
+    recognised = {source: name for source, name in names.items() if is_known(name)}
     warnings = [
         f"{source.name} has the unknown licence {source.license!r}"
         if name
         else f"{source.name} states no licence"
         for source, name in names.items()
-        if source not in known
+        if source not in recognised
     ]
     usual = ("cc-by-4.0", "cc-by-sa-4.0", "cc-by-nc-4.0", "cc-by-nc-sa-4.0", *_COPYLEFT)
-    fitting = (own for own in usual if all(_allows(name, own) for name in known.values()))
+    fitting = (
+        offer for offer in usual if all(_allows(name, offer) for name in recognised.values())
+    )
     chosen = normalised(asked) if asked else next(fitting, None)
     if chosen is None:
         strict = (
-            f"{s.name} ({s.license})" for s, name in known.items() if not _allows(name, usual[0])
+            f"{s.name} ({s.license})"
+            for s, name in recognised.items()
+            if not _allows(name, usual[0])
         )
         warnings.append(f"no licence is allowed by all of {', '.join(strict)}")
     else:
-        against = (source for source, name in known.items() if not _allows(name, chosen))
+        against = (source for source, name in recognised.items() if not _allows(name, chosen))
         warnings += [
             f"{s.name} is under {s.license}, which conflicts with {chosen}" for s in against
         ]

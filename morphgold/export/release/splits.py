@@ -71,7 +71,7 @@ def assign(
     roots = extended(uses.with_columns(split=pl.lit(TRAIN)))
 
     split = pl.col("split")
-    found = (
+    placed = (
         uses.join(roots, on="key")
         .group_by("word")
         .agg(pl.col("split", "released", "vouched").first(), leaks=split.n_unique() > 1)
@@ -81,16 +81,16 @@ def assign(
         .when(pl.col("released") != split).then(pl.lit(MOVED))
         .when(~pl.col("vouched"), split != TRAIN).then(pl.lit(PREDICTED))
     )  # fmt: skip
-    found = found.select(
+    placed = placed.select(
         "word",
         split=pl.when(reason.is_null()).then(split).otherwise(pl.lit(EXCLUDED)),
         reason=reason,
     )
     grown = [
         ledger.filter(kind="word"),
-        found.filter(split != EXCLUDED).select(kind=pl.lit("word"), name="word", split="split"),
+        placed.filter(split != EXCLUDED).select(kind=pl.lit("word"), name="word", split="split"),
         roots.select(kind=pl.lit("root"), name="key", split="split"),
     ]
-    return found.sort("word"), pl.concat(grown).unique(["kind", "name"], keep="first").sort(
+    return placed.sort("word"), pl.concat(grown).unique(["kind", "name"], keep="first").sort(
         "kind", "name"
     )

@@ -9,8 +9,8 @@ from morphgold.errors import MorphgoldError, needs_extra
 from morphgold.verify.llm.options import Options
 from morphgold.verify.llm.prompt import SCHEMA, Message
 from morphgold.verify.llm.provider import (
+    Completion,
     Fatal,
-    Reply,
     Transient,
     from_status,
     network_failures,
@@ -25,9 +25,9 @@ with needs_extra("gemini"):
 _ENDED = {"SUCCEEDED", "PARTIALLY_SUCCEEDED", "FAILED", "CANCELLED", "EXPIRED"}
 
 
-class Job(NamedTuple):
+class BatchJob(NamedTuple):
     state: str
-    replies: dict[str, Reply]
+    replies: dict[str, Completion]
     """By the key of their request. One that failed has none."""
 
     @property
@@ -57,7 +57,7 @@ class Gemini:
             thinking_config=thinking,
         )
 
-    def send(self, message: Message) -> Reply:
+    def send(self, message: Message) -> Completion:
         config = self._config(message)
         # Either of these could make further billed requests that no budget had allowed for.
         config.automatic_continuation = False
@@ -67,7 +67,7 @@ class Gemini:
             response = self._client.models.generate_content(
                 model=model, contents=message.data, config=config
             )
-            return _reply(response)
+            return _completion(response)
 
     def submit(self, label: str, messages: Mapping[str, Message]) -> str:
         """Create a batch job, and return its name."""
@@ -90,19 +90,23 @@ class Gemini:
                 (j.name for j in self._client.batches.list() if j.display_name == label), None
             )
 
-    def fetch(self, name: str) -> Job:
+    def fetch(self, name: str) -> BatchJob:
         with self._failures():
             try:
                 job = self._client.batches.get(name=name)
             except errors.APIError as error:
                 if error.code != 404:
                     raise
-                return Job("EXPIRED", {})
+                return BatchJob("EXPIRED", {})
         results = (job.dest and job.dest.inlined_responses) or []
         replies = {
-            (r.metadata or {}).get("key", ""): _reply(r.response) for r in results if r.response
+            (r.metadata or {}).get("key", ""): _completion(r.response)
+            for r in results
+            if r.response
         }
-        return Job(job.state.name.removeprefix("JOB_STATE_") if job.state else "PENDING", replies)
+        return BatchJob(
+            job.state.name.removeprefix("JOB_STATE_") if job.state else "PENDING", replies
+        )
 
     @contextmanager
     def _failures(self) -> Iterator[None]:
@@ -138,7 +142,7 @@ def _details(body: Any) -> list[dict[str, Any]]:
     return [d for d in details if isinstance(d, dict)] if isinstance(details, list) else []
 
 
-def _reply(response: types.GenerateContentResponse) -> Reply:
+def _completion(response: types.GenerateContentResponse) -> Completion:
     text, fault = "", "the request was blocked"
     if response.candidates:
         candidate = response.candidates[0]
@@ -153,4 +157,4 @@ def _reply(response: types.GenerateContentResponse) -> Reply:
         output = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
         tokens = usage.prompt_token_count, output
     raw = response.model_dump_json(exclude_none=True, exclude={"parsed", "sdk_http_response"})
-    return Reply(text, raw, fault or None, *tokens)
+    return Completion(text, raw, fault or None, *tokens)

@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 from morphgold import progress
 from morphgold.errors import MorphgoldError
 from morphgold.verify.llm.prompt import Message
-from morphgold.verify.llm.provider import Fatal, Provider, Reply, Transient
+from morphgold.verify.llm.provider import Completion, Fatal, Provider, Transient
 from morphgold.verify.llm.session import Group, Harm, Outcome, Request, Session
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ class Dispatcher:
     def __init__(self, session: Session, provider: Provider, groups: Iterator[Group]) -> None:
         self._session, self._provider, self._groups = session, provider, groups
         self._options = session.options
-        self._done: SimpleQueue[tuple[Request, int, Reply | BaseException]] = SimpleQueue()
+        self._done: SimpleQueue[tuple[Request, int, Completion | BaseException]] = SimpleQueue()
         self._waiting: list[tuple[float, int, Group, int]] = []
         self._order = count()
         self._in_flight = self._replies = self._in_a_row = self._fruitless = 0
@@ -112,7 +112,7 @@ class Dispatcher:
             return
         self._in_flight -= 1
         self._unaffordable = False
-        if isinstance(result, Reply):
+        if isinstance(result, Completion):
             self._answered(request, result)
         elif isinstance(result, Transient):
             self._failed(request, failures + 1, result)
@@ -120,7 +120,7 @@ class Dispatcher:
             self._session.failed(request, str(result), billable=not isinstance(result, Fatal))
             self._stop = self._stop or result
 
-    def _answered(self, request: Request, reply: Reply) -> None:
+    def _answered(self, request: Request, reply: Completion) -> None:
         session = self._session
         before = session.verified
         session.answered(request, reply)

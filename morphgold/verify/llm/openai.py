@@ -7,8 +7,8 @@ import httpx2
 from morphgold.verify.llm.options import Options
 from morphgold.verify.llm.prompt import SCHEMA, Message
 from morphgold.verify.llm.provider import (
+    Completion,
     Fatal,
-    Reply,
     from_status,
     network_failures,
     retry_after,
@@ -27,7 +27,7 @@ class OpenAICompatible:
             limits=httpx2.Limits(max_connections=options.concurrency),
         )
 
-    def send(self, message: Message) -> Reply:
+    def send(self, message: Message) -> Completion:
         # These servers enforce the schema, which keeps a small model from answering without end.
         answers = SCHEMA["properties"]["answers"] | {"maxItems": message.words}
         schema = SCHEMA | {"properties": {"answers": answers}}
@@ -55,9 +55,9 @@ class OpenAICompatible:
         endings = {"stop": None, "length": "the reply was truncated"}
         fault = endings.get(reason, f"the reply was stopped ({without(self._key, reason)[:30]})")
         tokens = (n if type(n) is int and n >= 0 else None for n in counts)
-        return Reply(str(text), response.text, fault, *tokens)
+        return Completion(str(text), response.text, fault, *tokens)
 
-    def _refused(self, response: httpx2.Response) -> Reply:
+    def _refused(self, response: httpx2.Response) -> Completion:
         code, said = response.status_code, without(self._key, response.text)
         if code == 429 and "insufficient_quota" in said:
             raise Fatal(f"the server's quota is spent ({said})")
@@ -70,5 +70,5 @@ class OpenAICompatible:
                 f"no such model or route ({said}); check --model, and that --base-url ends in /v1"
             )
         if "context" in said.lower():  # A smaller group may fit.
-            return Reply("", said, "the request is too long for the model", 0, 0)
+            return Completion("", said, "the request is too long for the model", 0, 0)
         raise Fatal(f"the server refused the request ({code}: {said}); check the [verify] settings")

@@ -12,7 +12,7 @@ from morphgold.errors import MorphgoldError
 from morphgold.verify.llm.prompt import Message
 
 
-class Reply(NamedTuple):
+class Completion(NamedTuple):
     text: str
     raw: str
     fault: str | None
@@ -69,7 +69,7 @@ class Fatal(MorphgoldError):
 
 
 class Provider(Protocol):
-    def send(self, message: Message) -> Reply:
+    def send(self, message: Message) -> Completion:
         """One attempt. Raises `Transient` or `Fatal`."""
 
 

@@ -23,7 +23,7 @@ from morphgold.verify.llm.answers import UNSURE, Answer, Unusable, read_answers,
 from morphgold.verify.llm.budget import Budget
 from morphgold.verify.llm.options import Options
 from morphgold.verify.llm.prompt import Message, Prompt, Question
-from morphgold.verify.llm.provider import Reply
+from morphgold.verify.llm.provider import Completion
 
 FIRM = 0.9
 _MOST_ATTEMPTS = 3
@@ -40,7 +40,7 @@ class Outcome(StrEnum):
     CHECK = "check"
 
 
-class _Result(NamedTuple):
+class _WordOutcome(NamedTuple):
     """What one reply did for one word."""
 
     word: str
@@ -52,8 +52,8 @@ class _Result(NamedTuple):
     segmenter_right: bool | None = None
 
 
-_RESULTS = dict(
-    zip(_Result._fields, [*[pl.String] * 3, *[pl.Int64] * 2, *[pl.Boolean] * 2], strict=True)
+_WORD_OUTCOMES = dict(
+    zip(_WordOutcome._fields, [*[pl.String] * 3, *[pl.Int64] * 2, *[pl.Boolean] * 2], strict=True)
 )
 _CLAIMS = frames.SCHEMA | dict.fromkeys(("status", "seen"), pl.String)
 
@@ -140,7 +140,7 @@ class Session:
         self.store.llm.end_request(request.id, "lost" if billable else "failed", cost, error=reason)
         self.budget.settle(request.reserved, cost)
 
-    def answered(self, request: Request, reply: Reply) -> None:
+    def answered(self, request: Request, reply: Completion) -> None:
         """Store the reply and all that follows from it, in one transaction."""
         cost = request.reserved
         if reply.input_tokens is not None and reply.output_tokens is not None:
@@ -170,14 +170,16 @@ class Session:
         with self.store.writing():
             tokens = (reply.input_tokens, reply.output_tokens)
             self.store.llm.end_request(request.id, "answered", cost, reply=reply.raw, tokens=tokens)
-            self.store.llm.add_outcomes(request.id, pl.DataFrame(outcomes, _RESULTS, orient="row"))
+            self.store.llm.add_outcomes(
+                request.id, pl.DataFrame(outcomes, _WORD_OUTCOMES, orient="row")
+            )
             self.store.evidence.append(self.lang, request.run, rows)
         self.budget.settle(request.reserved, cost)
         self._note(questions, outcomes)
 
     def _outcome(
         self, question: Question, result: Answer | Unusable, request: Request, whole: bool
-    ) -> _Result:
+    ) -> _WordOutcome:
         if question.truth:
             return self._checked(question, question.truth, result, request.depth)
         if isinstance(result, Answer):
@@ -188,7 +190,7 @@ class Session:
                     question.firmness, (request.depth, Depth.INFLECTION), strict=True
                 )
             )
-            return _Result(
+            return _WordOutcome(
                 question.word, (Outcome.DISPUTED if disputed else Outcome.VERIFIED).value
             )
         # One word can spoil a whole reply, so that counts against a word only when it is alone.
@@ -196,22 +198,24 @@ class Session:
         attempts = question.attempts + (not whole or size == 1)
         hopeless = attempts >= _MOST_ATTEMPTS or str(result) == UNSURE
         outcome = Outcome.OPEN if hopeless else Outcome.RETRY
-        return _Result(question.word, outcome.value, str(result), attempts, math.ceil(size / 4))
+        return _WordOutcome(
+            question.word, outcome.value, str(result), attempts, math.ceil(size / 4)
+        )
 
     def _checked(
         self, question: Question, truth: Analysis, result: Answer | Unusable, depth: Depth
-    ) -> _Result:
+    ) -> _WordOutcome:
         if isinstance(result, Unusable):  # It could not have entered the gold.
-            return _Result(question.word, Outcome.CHECK.value, str(result))
+            return _WordOutcome(question.word, Outcome.CHECK.value, str(result))
         depth = truth.depth if depth is Depth.FULL else depth
-        return _Result(
+        return _WordOutcome(
             question.word,
             Outcome.CHECK.value,
             llm_right=same_split(result.analysis, truth, depth, self.pack),
             segmenter_right=same_split(question.candidates[0], truth, depth, self.pack),
         )
 
-    def _note(self, questions: Sequence[Question], results: Sequence[_Result]) -> None:
+    def _note(self, questions: Sequence[Question], results: Sequence[_WordOutcome]) -> None:
         again = []
         for question, result in zip(questions, results, strict=True):
             self.tally[result.outcome] += 1

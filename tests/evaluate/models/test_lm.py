@@ -97,7 +97,7 @@ def test_zero_shot_takes_the_likeliest_label(model, monkeypatch):
     monkeypatch.setitem(
         glue.TASKS,
         "toy",
-        glue.Task("", (), {"{0}": f"{WORDS[4]} {WORDS[8]}", "\n{0}": f"{WORDS[8]} {WORDS[4]}"}),
+        glue.GlueTask("", (), {"{0}": f"{WORDS[4]} {WORDS[8]}", "\n{0}": f"{WORDS[8]} {WORDS[4]}"}),
     )
     found = {score.metric: score.value for score in glue.zero_shot(model, "toy", rows)}
     assert found == pytest.approx(
