@@ -31,8 +31,8 @@ class _Counter:
     ) -> None:
         if self.chunks.is_full:
             self._overflow(self)
-        numbers, _, known = self.chunks.number(text, ends)
-        self.counts = np.pad(self.counts[:known], (0, self.chunks.count - known))
+        numbers, _, seen_before = self.chunks.number(text, ends)
+        self.counts = np.pad(self.counts[:seen_before], (0, self.chunks.count - seen_before))
         np.add.at(self.counts, numbers - 1, counts)
 
     def pretokens(self) -> pl.DataFrame:

@@ -29,7 +29,7 @@ _NTH = pl.int_range(pl.len()).over("n")
 
 
 class Opening:
-    """The start of a corpus, kept on disk until it is known which words are the commonest."""
+    """The start of a corpus, kept on disk until the commonest words have been counted."""
 
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
@@ -38,8 +38,8 @@ class Opening:
 
     def offer(self, block: bytes) -> None:
         """Less and less is new as the text goes on, so it is searched in ever longer parts."""
-        if (held := self._file.tell()) < _BYTES:
-            if not self._sizes or self._sizes[-1] >= min(held / 2, _LONGEST_PART):
+        if (size := self._file.tell()) < _BYTES:
+            if not self._sizes or self._sizes[-1] >= min(size / 2, _LONGEST_PART):
                 self._sizes.append(0)
             self._sizes[-1] += self._file.write(block)
 
@@ -62,14 +62,16 @@ def choose_examples(blocks: Iterable[bytes], words: pl.Series, lang: str) -> Exa
     wanted, missing = words.to_frame("word").with_row_index("n"), np.full(len(words), PER_WORD)
     chunks, closes = Chunks(), np.zeros(1, np.bool_)
     holders = pl.DataFrame(schema={"chunk": pl.Int32, "word": pl.String, "n": pl.UInt32})
-    found = [pl.DataFrame(schema={"word": pl.String, "text": pl.String})]
+    by_block = [pl.DataFrame(schema={"word": pl.String, "text": pl.String})]
     for block in blocks:
-        numbers, ends, known = chunks.number(block)
-        new = chunks.spelled(known).cast(pl.String)
-        closes = np.concatenate((closes[: known + 1], new.str.contains(f"[\n{DANDA}]$")))
-        held = new.to_frame("text").with_row_index("chunk", known + 1).cast({"chunk": pl.Int32})
-        held = _with_words(held).drop("text").join(wanted, on="word")
-        holders = pl.concat([holders.filter(pl.col("chunk") <= known), held])
+        numbers, ends, seen_before = chunks.number(block)
+        new = chunks.spelled(seen_before).cast(pl.String)
+        closes = np.concatenate((closes[: seen_before + 1], new.str.contains(f"[\n{DANDA}]$")))
+        new_holders = (
+            new.to_frame("text").with_row_index("chunk", seen_before + 1).cast({"chunk": pl.Int32})
+        )
+        new_holders = _with_words(new_holders).drop("text").join(wanted, on="word")
+        holders = pl.concat([holders.filter(pl.col("chunk") <= seen_before), new_holders])
         holders = holders.filter(missing[holders["n"]] > 0)
 
         useful = np.zeros(len(closes), np.bool_)
@@ -83,10 +85,10 @@ def choose_examples(blocks: Iterable[bytes], words: pl.Series, lang: str) -> Exa
         pairs = _in_sentences(places, passages, lang).unique(["n", "text"], maintain_order=True)
         pairs = pairs.with_columns(missing=missing[pairs["n"]]).filter(pl.col("missing") > _NTH)
         np.subtract.at(missing, pairs["n"].to_numpy(), 1)
-        found.append(pairs.select("word", "text"))
+        by_block.append(pairs.select("word", "text"))
         if not missing.any():
             break
-    pairs = pl.concat(found).unique(maintain_order=True)
+    pairs = pl.concat(by_block).unique(maintain_order=True)
     sentences = pairs.select("text").unique(maintain_order=True).with_row_index("sentence")
     return Examples(sentences, pairs.join(sentences, on="text").drop("text"))
 
@@ -105,7 +107,11 @@ def _in_sentences(places: pl.DataFrame, passages: pl.Series, lang: str) -> pl.Da
     chosen = chosen.filter(text.str.contains(" ", literal=True))
     several = text.str.contains(f"[{MAY_END_A_SENTENCE}].") | (text.str.len_chars() > _LONGEST)
     cut = pl.DataFrame(
-        [(n, s) for n, own in chosen.filter(several).iter_rows() for s in _sentences(own, lang)],
+        [
+            (n, sentence)
+            for n, passage in chosen.filter(several).iter_rows()
+            for sentence in _sentences(passage, lang)
+        ],
         chosen.schema,
         orient="row",
     )

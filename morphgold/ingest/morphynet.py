@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -44,6 +45,11 @@ class Link(NamedTuple):
     separable: bool = False
     """Whether the first prefix is part of the base: zufügen is listed as zu-|ge-|füg|-t."""
 
+    @property
+    def identity(self) -> object:
+        """Two rows of one word say the same if this is the same."""
+        return self.base, self.before, self.after, self.function
+
 
 def _is_derivation(row: Row) -> bool:
     return len(row.cells) == 6 and row.cells[5].lower() in ("prefix", "suffix")
@@ -70,7 +76,7 @@ def read(tables: Iterable[Table], context: Context) -> Iterator[Outcome]:
             word, link = _link(row, file, context)
             if word == link.base and not (link.function is Function.INFLECTIONAL and link.after):
                 yield Skipped("its own base")
-            elif links[word].setdefault(link[:4], link) is not link:
+            elif links[word].setdefault(link.identity, link) is not link:
                 yield Skipped("duplicate")
             family[link.base] += 1
 
@@ -85,12 +91,12 @@ def read(tables: Iterable[Table], context: Context) -> Iterator[Outcome]:
             link.function is not Function.INFLECTIONAL,
             Indel.distance(lower(spelled), lower(word)) // 5,
             -family[link.base],
-            link[:3],
+            (link.base, link.before, link.after),
         )
 
     ranked = {
-        word: sorted(found.values(), key=lambda link: doubtfulness(word, link))
-        for word, found in links.items()
+        word: sorted(parents.values(), key=lambda link: doubtfulness(word, link))
+        for word, parents in links.items()
     }
     for word in progress.track(sorted(ranked), "Composing chains"):
         for link in ranked[word][:MAX_ANALYSES]:
@@ -145,12 +151,12 @@ def _pieces(lemma: str, segmentation: str) -> tuple[tuple[str, ...], str, tuple[
 
 def _analysis(word: str, link: Link, links: dict[str, list[Link]]) -> Analysis | None:
     lemma = link.base if link.function is Function.INFLECTIONAL else None
+    analysis = partial(Analysis, word, lemma=lemma, pos=link.pos, features=link.features)
     if not link.before and not link.after:
-        return Analysis(word, (), Depth.INFLECTION, (link.base,), lemma, link.pos, link.features)
+        return analysis(depth=Depth.INFLECTION, roots=(link.base,))
     if _closes_cycle(word, link, links):
         return None
-    morphs = aligned(word, _compose(link, links, {word}))
-    return Analysis(word, morphs, Depth.FULL, (), lemma, link.pos, link.features)
+    return analysis(morphs=aligned(word, _compose(link, links, {word})), depth=Depth.FULL)
 
 
 def _closes_cycle(word: str, link: Link, links: dict[str, list[Link]]) -> bool:
@@ -168,8 +174,9 @@ def _closes_cycle(word: str, link: Link, links: dict[str, list[Link]]) -> bool:
 def _compose(link: Link, links: dict[str, list[Link]], seen: set[str]) -> list[Morph]:
     """The morphs of a link's base, with the link's own affixes around them."""
     base = link.base
-    before = [Morph(None, form, Role.PREFIX, link.function) for form in link.before]
-    after = [Morph(None, form, Role.SUFFIX, link.function) for form in link.after]
+    affix = partial(Morph, surface=None, function=link.function)
+    before = [affix(canonical=form, role=Role.PREFIX) for form in link.before]
+    after = [affix(canonical=form, role=Role.SUFFIX) for form in link.after]
     inflects = link.function is Function.INFLECTIONAL
     if link.separable:
         base = base.removeprefix(link.before[0])
@@ -180,4 +187,4 @@ def _compose(link: Link, links: dict[str, list[Link]], seen: set[str]) -> list[M
         usable = (parent.before or parent.after) and parent.base not in seen and not homograph
         if usable and not _closes_cycle(base, parent, links):
             return [*before, *_compose(parent, links, seen | {base}), *after]
-    return [*before, Morph(None, base.strip("-"), Role.ROOT), *after]
+    return [*before, Morph(surface=None, canonical=base.strip("-"), role=Role.ROOT), *after]

@@ -28,7 +28,7 @@ _RARE_AFFIX_SHARE = 0.001
 _SMOOTHING = 3  # Keeps a handful of occurrences from deciding anything.
 
 
-class Link(NamedTuple):
+class Affixation(NamedTuple):
     """`morphs[start:end]` spell `word`, which is `base` and one affix."""
 
     start: int
@@ -44,32 +44,38 @@ def find_doubts(claims: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
     count = Counter(dict(folded.iter_rows()))
     splits = claims.filter(pl.col("roles").str.len_chars() > 1) if count else claims.clear()
     analyses = progress.track(frames.analyses(splits), "Screening", len(splits))
-    chains = [[link for link in _links(a, count) if count[link.word]] for a in analyses]
+    chains = [[link for link in _affixations(a, count) if count[link.word]] for a in analyses]
 
     distinct = {(link.word, link.base, link.affix.form) for chain in chains for link in chain}
     uses = Counter(affix for _, _, affix in distinct)
     descendants: Counter[str] = Counter()
-    for word, base in {link[:2] for link in distinct}:
+    for word, base in {(word, base) for word, base, _ in distinct}:
         descendants[base] += count[word]
 
-    def objection(link: Link) -> str | None:
-        own = count[link.word]
-        family = count[link.base] and count[link.base] + descendants[link.base] - own
+    def objection(link: Affixation) -> str | None:
+        occurrences = count[link.word]
+        family = count[link.base] and count[link.base] + descendants[link.base] - occurrences
         shared = Postfix if link.affix.role is Role.PREFIX else Prefix
         allowed = _ALLOWED[min(shared.similarity(link.word, link.base), len(_ALLOWED) - 1)]
         if link.affix.function is Function.INFLECTIONAL:
             allowed += _INFLECTION_BONUS
         if uses[link.affix.form] < _RARE_AFFIX_SHARE * len(distinct):
             allowed -= _RARE_AFFIX_PENALTY
-        if own < _SMOOTHING and own <= family:
+        if occurrences < _SMOOTHING and occurrences <= family:
             return None
-        if math.log((own + _SMOOTHING) / (family + _SMOOTHING)) <= allowed:
+        if math.log((occurrences + _SMOOTHING) / (family + _SMOOTHING)) <= allowed:
             return None
-        return f"{link.word} occurs {own:,} times, the rest of the family of {link.base} {family:,}"
+        return (
+            f"{link.word} occurs {occurrences:,} times, "
+            f"the rest of the family of {link.base} {family:,}"
+        )
 
-    found = [next(((c, o) for c in chain if (o := objection(c))), None) for chain in chains]
-    suspects = splits.filter(pl.Series([f is not None for f in found], dtype=pl.Boolean))
-    verdicts = [f for f in found if f is not None]
+    first_objections = [
+        next(((link, note) for link in chain if (note := objection(link))), None)
+        for chain in chains
+    ]
+    suspects = splits.filter(pl.Series(map(bool, first_objections), dtype=pl.Boolean))
+    verdicts = list(filter(None, first_objections))
     mended = map(_undone, frames.analyses(suspects), (link for link, _ in verdicts))
     return frames.to_frame(mended).with_columns(
         kind=pl.lit(Kind.DOUBT.value),
@@ -92,7 +98,7 @@ def screen_predictions(predictions: pl.DataFrame, counts: pl.DataFrame) -> pl.Da
     return pl.concat([predictions.join(mended, on="word", how="anti"), mended])
 
 
-def _links(analysis: Analysis, count: Counter[str]) -> Iterator[Link]:
+def _affixations(analysis: Analysis, count: Counter[str]) -> Iterator[Affixation]:
     """Take affixes off from the outside in. Of two, the one that leaves the commoner word."""
     morphs, word = analysis.morphs, lower(analysis.word)
     start, end = 0, len(morphs)
@@ -106,15 +112,16 @@ def _links(analysis: Analysis, count: Counter[str]) -> Iterator[Link]:
         if not options:
             return
         base, inner_start, inner_end, affix = max(options, key=lambda option: count[option[0]])
-        yield Link(start, end, word, base, affix)
+        yield Affixation(start, end, word, base, affix)
         word, start, end = base, inner_start, inner_end
 
 
-def _undone(analysis: Analysis, link: Link) -> Analysis:
+def _undone(analysis: Analysis, link: Affixation) -> Analysis:
     inner = analysis.morphs[link.start : link.end]
     if len(inner) == len(analysis.morphs):
         return Analysis.whole(analysis.word, analysis.depth)
     surface = None if inner[0].surface is None else "".join(m.surface or "" for m in inner)
-    root = Morph(surface, None if inner[0].canonical is None else restored(inner), Role.ROOT)
+    canonical = None if inner[0].canonical is None else restored(inner)
+    root = Morph(surface=surface, canonical=canonical, role=Role.ROOT)
     morphs = (*analysis.morphs[: link.start], root, *analysis.morphs[link.end :])
     return replace(analysis, morphs=morphs, roots=())

@@ -32,10 +32,10 @@ def words_of(pretokens: pl.DataFrame, pack: Pack) -> tuple[pl.DataFrame, dict[st
         ),
     }
     if pack.script:
-        own = script_letter(pack.script)
-        foreign = rf"[\p{{L}}\p{{M}}--{own}--\p{{Script=Inherited}}--\p{{Script=Common}}]"
+        letter = script_letter(pack.script)
+        foreign = rf"[\p{{L}}\p{{M}}--{letter}--\p{{Script=Inherited}}--\p{{Script=Common}}]"
         scripts = {
-            "another script": ~word.str.contains(own),
+            "another script": ~word.str.contains(letter),
             "mixed scripts": word.str.contains(foreign),
         }
         faults = scripts | faults

@@ -71,7 +71,7 @@ def _token(row: Row, parts: list[Row], context: Context) -> Analysis | Skipped:
     elif len(parts) > 1 and "".join(part.cell(1) for part in parts) == word:
         analysis = segmented(word, [part.cell(1) for part in parts], Depth.INFLECTION, *roots)
     elif roots:
-        analysis = Analysis(word, (), Depth.INFLECTION, (*roots,))
+        analysis = Analysis(word, depth=Depth.INFLECTION, roots=(*roots,))
     else:
         return Skipped("no lemma")
     return replace(analysis, lemma=lemma, pos=pos, features=features)

@@ -26,8 +26,8 @@ _ENOUGH_TO_TELL = 100
 
 
 def _header(table: Table) -> Header | None:
-    found = (table.header(_HEADINGS, "word", c) for c in ("segments", "canonical", "root"))
-    return next(filter(None, found), None)
+    headers = (table.header(_HEADINGS, "word", c) for c in ("segments", "canonical", "root"))
+    return next(filter(None, headers), None)
 
 
 def matches(table: Table) -> bool:
@@ -72,7 +72,7 @@ def read(table: Table, context: Context) -> Iterator[Outcome]:
         if restoring:
             segments, canonical = [], segments
         try:
-            own_depth = Depth(cell(row, "depth").lower() or depth)
+            row_depth = Depth(cell(row, "depth").lower() or depth)
             # A machine's label stays one. A person's is an import here: we did not see it made.
             tier = Tier(cell(row, "tier").lower() or Tier.IMPORTED)
             tier = min(tier, Tier.IMPORTED, key=lambda t: t.level)
@@ -81,7 +81,9 @@ def read(table: Table, context: Context) -> Iterator[Outcome]:
         except ValueError as error:
             raise RowError(str(error)) from error
         morphs = _morphs(word, segments, canonical)
-        analysis = with_roots(Analysis(word, morphs, own_depth, () if morphs else (*roots,)), roots)
+        analysis = with_roots(
+            Analysis(word, morphs, row_depth, roots=() if morphs else (*roots,)), roots
+        )
         lemma, pos, features = (cell(row, name) or None for name in ("lemma", "pos", "features"))
         if lemma or pos or features:
             lemma = forms([lemma])[0] if lemma else None
@@ -98,9 +100,11 @@ def _morphs(word: str, segments: list[str], canonical: list[str]) -> tuple[Morph
             "restored forms belong in a column named canonical"
         )
     if len(segments) == len(canonical):
-        return tuple(map(Morph, segments, canonical))
+        return tuple(
+            Morph(surface=s, canonical=c) for s, c in zip(segments, canonical, strict=True)
+        )
     if not canonical:
-        return tuple(Morph(segment, None) for segment in segments)
+        return tuple(Morph(surface=segment, canonical=None) for segment in segments)
     morphs = canonical_morphs(word, canonical)
     if segments and segments != [m.surface for m in morphs if m.surface]:
         raise RowError("segments and canonical have different numbers of morphs")

@@ -28,6 +28,13 @@ def read(table: Table, context: Context) -> Iterator[Outcome]:
         expect_cells(row, 3, 3, "a lemma, a form and features")
         word, lemma = context.word(row.cells[1]), context.word(row.cells[0])
         pos, _, features = row.cells[2].partition(";")
-        yield Analysis(word, (), Depth.INFLECTION, (lemma,), lemma, pos, features or None)
+        yield Analysis(
+            word,
+            depth=Depth.INFLECTION,
+            roots=(lemma,),
+            lemma=lemma,
+            pos=pos,
+            features=features or None,
+        )
 
     return each_row(table, parse)
