@@ -17,8 +17,8 @@ from morphgold.errors import MorphgoldError
 from morphgold.ingest.counting import Tally, count_shard
 from morphgold.ingest.documents import Documents, Part, read_file
 from morphgold.ingest.indic import spellings
+from morphgold.ingest.paths import find_files
 from morphgold.ingest.streams import find_stream, pinned, read_stream
-from morphgold.ingest.text import find_files
 from morphgold.ingest.wordlists import read_wordfreq
 from morphgold.ingest.words import for_tokenizers, words_of
 from morphgold.morphology.frames import frame_digest

@@ -5,7 +5,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ import polars as pl
 
 from morphgold.errors import InputError
 from morphgold.ingest import text
+from morphgold.ingest.archives import open_members, reporting_damage
 from morphgold.ingest.table import SAMPLE, is_workbook, parse_table, read_tables
-from morphgold.ingest.wordlists import read_word_list
+from morphgold.ingest.wordlists import read_word_list, starts_as_list
 
 
 class Documents(NamedTuple):
@@ -44,8 +45,8 @@ def read_file(path: Path, column: str | None = None, *, lists: bool = True) -> I
                 raise InputError(table.name, None, "a workbook must hold words and their counts")
             yield counts
         return
-    for name, stream in text.open_members(path):
-        with text.reporting_damage(name):
+    for name, stream in open_members(path):
+        with reporting_damage(name):
             is_parquet = stream.peek(4).startswith(b"PAR1")
         if is_parquet:
             yield from in_blocks(_parquet(name, stream, column))
@@ -70,34 +71,57 @@ def read_documents(path: Path, column: str | None, *, lines: bool) -> Iterator[D
 def _read_text(
     name: str, blocks: Iterator[tuple[int, bytes]], column: str | None, lists: bool
 ) -> Iterator[Part]:
+    """The head suggests a layout, and each reader holds every later line to it."""
     first = next(blocks, None)
     if first is None:
         return
-    every = chain([first], blocks)
-    start = first[1][:_LOOKED_AT].decode(errors="ignore")
-    head = list(enumerate(start.split("\n")[:SAMPLE], 1))
+    blocks = chain([first], blocks)
+    start = first[1].lstrip()[:_LOOKED_AT].decode(errors="ignore")
     if start.lstrip().startswith('{"') or ".jsonl" in name.lower()[-11:]:
-        yield from in_blocks(_json_lines(name, text.lines(name, every), column))
-    elif not lists or read_word_list(parse_table(name, head[:-1] or head)) is None:
-        yield from (Documents([block], False) for _, block in every)
-        yield Documents([b""], True)
-    elif (counts := read_word_list(parse_table(name, text.lines(name, every)))) is not None:
-        yield counts
+        yield from in_blocks(_json_lines(name, text.lines(name, blocks), column))
+        return
+    whole_lines = start.split("\n")[:-1] or [start]
+    head = enumerate(islice(filter(str.strip, whole_lines), SAMPLE), 1)
+    if lists and starts_as_list(parse_table(name, head)):
+        counts, blocks = _try_list(name, blocks)
+        if counts is not None:
+            yield counts
+            return
+    yield from (Documents([block], False) for _, block in blocks)
+    yield Documents([b""], True)
+
+
+def _try_list(
+    name: str, blocks: Iterator[tuple[int, bytes]]
+) -> tuple[pl.DataFrame | None, Iterator[tuple[int, bytes]]]:
+    """The list's counts if it is one to its end, and the blocks again: a pipe is read only once."""
+    tried = []
+
+    def remembered() -> Iterator[tuple[int, bytes]]:
+        for block in blocks:
+            tried.append(block)
+            yield block
+
+    try:
+        table = parse_table(name, text.lines(name, remembered()))
+    except text.LongLineError:
+        return None, chain(tried, blocks)
+    return read_word_list(table), chain(tried, blocks)
 
 
 def in_blocks(documents: Iterable[str | None]) -> Iterator[Documents]:
     """Documents in parts of about the size that files are read in."""
-    held: list[bytes] = []
+    texts: list[bytes] = []
     size = 0
     for document in documents:
         if document:
-            held.append(document.replace("\r\n", "\n").encode())
-            size += len(held[-1])
+            texts.append(document.replace("\r\n", "\n").encode())
+            size += len(texts[-1])
         if size >= text.BLOCK:
-            yield Documents(held, True)
-            held, size = [], 0
-    if held:
-        yield Documents(held, True)
+            yield Documents(texts, True)
+            texts, size = [], 0
+    if texts:
+        yield Documents(texts, True)
 
 
 def text_column(name: str, line: int | None, columns: Sequence[str], wanted: str | None) -> str:
@@ -137,7 +161,7 @@ def _parquet(name: str, stream: io.BufferedReader, column: str | None) -> Iterat
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with tempfile.TemporaryFile() as copy, text.reporting_damage(name):
+    with tempfile.TemporaryFile() as copy, reporting_damage(name):
         # Parquet is read from its end, which a decompressed stream does not allow.
         on_disk = isinstance(stream.raw, io.FileIO) and stream.seekable()
         if not on_disk:

@@ -1,9 +1,10 @@
-"""Reading lexicon files of any known format into claims and rejects."""
+"""Reading lexicon files of any format into claims and rejects."""
 
-import os
+import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,6 @@ import polars as pl
 
 from morphgold import progress
 from morphgold.errors import InputError, choose
-from morphgold.files import atomic_file
 from morphgold.ingest import morphynet
 from morphgold.ingest.lexicons import (
     conllu,
@@ -23,13 +23,17 @@ from morphgold.ingest.lexicons import (
     unimorph,
 )
 from morphgold.ingest.lexicons.entries import Context, Entry, Outcome, Reject
-from morphgold.ingest.table import Table, read_tables
-from morphgold.ingest.text import printable
+from morphgold.ingest.rejects import holds_rejects, lacks_header, rejected_rows
+from morphgold.ingest.rejects import write_rejects as write_rejects
+from morphgold.ingest.table import SAMPLE, Row, Table, read_tables
 from morphgold.morphology import frames
+from morphgold.morphology.analysis import Analysis
 from morphgold.morphology.gold import Kind
 
+log = logging.getLogger(__name__)
 
-class Format(NamedTuple):
+
+class LexiconFormat(NamedTuple):
     matches: Callable[[Table], bool]
     read: Callable[[Table, Context], Iterator[Outcome]] | None
     """None for MorphyNet, whose files are read together."""
@@ -37,18 +41,18 @@ class Format(NamedTuple):
 
 # The first that matches wins, so the formats with the clearest marks come first.
 FORMATS = {
-    "tsv": Format(tsv.matches, tsv.read),
-    "conllu": Format(conllu.matches, conllu.read),
-    "morphynet": Format(morphynet.matches, None),
-    "sigmorphon": Format(sigmorphon.matches, sigmorphon.read),
-    "morphtable": Format(morphtable.matches, morphtable.read),
-    "unimorph": Format(unimorph.matches, unimorph.read),
-    "morfessor": Format(morfessor.matches, morfessor.read),
-    "sutra": Format(sutra.matches, sutra.read),
+    "tsv": LexiconFormat(tsv.matches, tsv.read),
+    "conllu": LexiconFormat(conllu.matches, conllu.read),
+    "morphynet": LexiconFormat(morphynet.matches, None),
+    "sigmorphon": LexiconFormat(sigmorphon.matches, sigmorphon.read),
+    "morphtable": LexiconFormat(morphtable.matches, morphtable.read),
+    "unimorph": LexiconFormat(unimorph.matches, unimorph.read),
+    "morfessor": LexiconFormat(morfessor.matches, morfessor.read),
+    "sutra": LexiconFormat(sutra.matches, sutra.read),
 }
 _ALIASES = {"morphemepiece": "morphtable"}
 
-_CLAIM = frames.SCHEMA | {"tier": pl.String, "confidence": pl.Float64, "origin": pl.String}
+_ENOUGH_TO_TELL = 50
 
 
 @dataclass(frozen=True)
@@ -79,17 +83,53 @@ class Lexicon:
         }
 
 
-def detect(table: Table) -> str:
+def _format_of(table: Table) -> str | None:
+    return next((name for name, format in FORMATS.items() if format.matches(table)), None)
+
+
+def _detect(table: Table) -> str:
     if not table.sample:
         raise InputError(table.name, None, "is empty")
-    for name, format in FORMATS.items():
-        if format.matches(table):
-            return name
-    raise InputError(
-        table.name,
-        table.sample[0].line,
-        f"cannot tell the format; name it with --format: {', '.join(FORMATS)}",
-    )
+    if (format := _format_of(table)) is None:
+        cause = f"cannot tell the format; name it with --format: {', '.join(FORMATS)}"
+        raise InputError(table.name, table.sample[0].line, cause)
+    return format
+
+
+def _held_to(format: str, table: Table) -> Iterator[Row]:
+    """The rows after the sample, with a warning where they turn to another format.
+
+    Not all of those would be rejected: UniMorph's `go, went, V;PST` passes for SIGMORPHON.
+    """
+    while stretch := list(islice(table.rest, SAMPLE)):
+        yield from stretch
+        later = replace(table, sample=stretch)
+        if len(stretch) < _ENOUGH_TO_TELL or FORMATS[format].matches(later):
+            continue
+        if other := _format_of(later):
+            log.warning(
+                "%s:%s: is read as %s, and looks like %s from about here; give each format a file",
+                table.name,
+                stretch[0].line,
+                format,
+                other,
+            )
+            break
+    yield from table.rest
+
+
+def _with_format(table: Table, format: str | None) -> tuple[Table, str]:
+    """A table as its reader is to get it, and the format that was named or that it shows."""
+    if holds_rejects(table):
+        if format is None and lacks_header(table):
+            cause = "put the lexicon's header in the place of `text`, or name its --format"
+            raise InputError(table.name, table.sample[0].line, f"holds rejected rows; {cause}")
+        table = rejected_rows(table)
+    if format is not None:
+        return table, format
+    format = _detect(table)
+    is_guess = format != "tsv"  # Its header says what it is.
+    return replace(table, rest=_held_to(format, table)) if is_guess else table, format
 
 
 def read_lexicon(paths: Sequence[Path], context: Context, format: str | None = None) -> Lexicon:
@@ -97,16 +137,27 @@ def read_lexicon(paths: Sequence[Path], context: Context, format: str | None = N
         format = _ALIASES.get(format, format)
         choose("lexicon format", format, FORMATS)
     formats: set[str] = set()
-    rows, rejects, skipped = [], [], Counter[str]()
-    for outcome in _outcomes(paths, context, format, formats):
-        if isinstance(outcome, Entry):
-            origin = f"{outcome.file.rpartition(os.sep)[2]}:{outcome.line}"
-            rows.append((*frames.to_row(outcome.analysis), outcome.tier.value, outcome[4], origin))
-        elif isinstance(outcome, Reject):
-            rejects.append(outcome)
-        else:
-            skipped[outcome.reason] += 1
-    claims = pl.DataFrame(rows, schema=_CLAIM, orient="row")
+    rejects, skipped = [], Counter[str]()
+    tiers, confidences, origins = [], [], []
+
+    def analyses() -> Iterator[Analysis]:
+        """One at a time, since a row takes far less memory than an analysis."""
+        for outcome in _outcomes(paths, context, format, formats):
+            if isinstance(outcome, Entry):
+                tiers.append(outcome.tier.value)
+                confidences.append(outcome.confidence)
+                origins.append(outcome.origin)
+                yield outcome.analysis
+            elif isinstance(outcome, Reject):
+                rejects.append(outcome)
+            else:
+                skipped[outcome.reason] += 1
+
+    claims = frames.to_frame(analyses()).with_columns(
+        tier=pl.Series(tiers, dtype=pl.String),
+        confidence=pl.Series(confidences, dtype=pl.Float64),
+        origin=pl.Series(origins, dtype=pl.String),
+    )
     distinct = claims.unique(
         ["word", "segments", "canonical", "root"], keep="first", maintain_order=True
     )
@@ -118,15 +169,15 @@ def read_lexicon(paths: Sequence[Path], context: Context, format: str | None = N
 
 
 def _outcomes(
-    paths: Sequence[Path], context: Context, format: str | None, found: set[str]
+    paths: Sequence[Path], context: Context, format: str | None, formats_read: set[str]
 ) -> Iterator[Outcome]:
     others: list[Outcome] = []
 
     def morphynet_tables() -> Iterator[Table]:
         """Each table must be read while its file is open, so the others are read on the way."""
         for table in (table for path in paths for table in read_tables(path)):
-            name = format or detect(table)
-            found.add(name)
+            table, name = _with_format(table, format)
+            formats_read.add(name)
             if read := FORMATS[name].read:
                 others.extend(progress.track(read(table, context), f"Reading {table.name}"))
             else:
@@ -134,19 +185,3 @@ def _outcomes(
 
     yield from morphynet.read(morphynet_tables(), context)
     yield from others
-
-
-def write_rejects(path: Path, rejects: Iterable[Reject]) -> None:
-    """`file, line, reason, text`. The text comes last and as it stood, tabs and all."""
-
-    def inert(text: str) -> str:
-        # A spreadsheet would run a cell that starts like a formula.
-        cells = printable(text).split("\t")
-        return "\t".join(f"'{c}" if len(c) > 1 and c[0] in "=+-@" else c for c in cells)
-
-    with atomic_file(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
-        file.write("file\tline\treason\ttext\n")
-        for reject in rejects:
-            file.write(
-                inert(f"{reject.file}\t{reject.line}\t{reject.reason}\t{reject.text}") + "\n"
-            )

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from morphgold.errors import MorphgoldError
-from morphgold.ingest import text
+from morphgold.ingest.archives import open_members
 from morphgold.ingest.streams import Stream, find_stream, pinned, read_records
+from morphgold.ingest.text import checked_lines
 from morphgold.morphology.script import nfc
 
 Pair = tuple[str, str]
@@ -33,7 +34,7 @@ def is_remote(locator: str) -> bool:
 
 
 def _lines(path: Path) -> list[str]:
-    return [line for member in text.open_members(path) for _, line in text.checked_lines(*member)]
+    return [line for member in open_members(path) for _, line in checked_lines(*member)]
 
 
 def _from_files(source: Path, target: Path) -> Iterator[Pair]:

@@ -1,29 +1,36 @@
 """Rows of cells from a text file or a workbook, as people and spreadsheets save them."""
 
 import csv
+import logging
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from morphgold.errors import InputError
-from morphgold.ingest.text import check_zip, encoded_blocks, lines, open_members, reporting_damage
+from morphgold.ingest.archives import check_zip, open_members, reporting_damage
+from morphgold.ingest.text import checked_lines, encoded_blocks, lines
 from morphgold.morphology.script import nfc
+
+log = logging.getLogger(__name__)
 
 SAMPLE = 2000
 _TITLE_ROWS = 20
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060]")
 _QUOTED = re.compile(r'\s*"((?:[^"]|"")*)"\s*')
+_IN_QUOTES = re.compile(r'"[^"]*"')
+_EXCEL_HINT = re.compile(r"sep=(.)")
 
 
 class Row(NamedTuple):
     line: int
     text: str
     cells: list[str]
-    """Trimmed and in NFC, without the empty cells at the end of the row."""
+    """Trimmed, without the empty cells at the end of the row. In NFC, unless the table is raw."""
 
     def cell(self, index: int | None) -> str:
         return self.cells[index] if index is not None and index < len(self.cells) else ""
@@ -41,57 +48,87 @@ class Table:
     name: str
     delimiter: str
     sample: list[Row]
-    _rest: Iterator[Row]
+    rest: Iterator[Row]
 
     def rows(self, after: Header | None = None) -> Iterator[Row]:
         """Every row, or those below a header that do not repeat it."""
-        every = chain(self.sample, self._rest)
+        every = chain(self.sample, self.rest)
         if after is None:
             return every
         top = after.row
+        titles = [row.line for row in self.sample if row.line < top.line and not is_comment(row)]
+        self.report_left_out("lines above the header", titles)
         return (row for row in every if row.line > top.line and row.cells != top.cells)
 
     def header(self, names: Mapping[str, str], *required: str) -> Header | None:
         """The first row that has the required columns. `names` maps headings to columns."""
+        column_of = {_heading(name): column for name, column in names.items()}
         for row in self.sample[:_TITLE_ROWS]:
-            headings = [re.sub(r"[\s_-]+", " ", cell.lower()).strip("# *") for cell in row.cells]
-            found = [(names[h], i) for i, h in enumerate(headings) if h in names]
-            columns = dict(reversed(found))
+            columns: dict[str, int] = {}
+            for index, heading in enumerate(map(_heading, row.cells)):
+                if heading in column_of:
+                    columns.setdefault(column_of[heading], index)
             if columns.keys() >= set(required):
                 return Header(row, columns)
         return None
+
+    def report_left_out(self, what: str, lines: Sequence[int]) -> None:
+        if lines:
+            log.warning(
+                "%s:%s: %s are left out (%s in all)", self.name, lines[0], what, f"{len(lines):,}"
+            )
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\s_-]+", " ", cell.lower()).strip("# *")
 
 
 def is_comment(row: Row) -> bool:
     return row.cells[0].startswith("#")
 
 
-def read_tables(path: Path, *, free_text: bool = False) -> Iterator[Table]:
-    """With `free_text`, a quoted cell may hold line breaks. In a lexicon it may not."""
+def read_tables(
+    path: Path, *, free_text: bool = False, raw: bool = False, headings: Collection[str] = ()
+) -> Iterator[Table]:
+    """Each sheet of a workbook, each file of an archive, or the one table of any other file.
+
+    A row is a line, so that a stray quote costs only its row. With `free_text`, a quoted cell may
+    hold line breaks. `raw` is free text whose cells are only trimmed. Free text is full of commas,
+    so name the `headings` that it may have: its header then settles the delimiter.
+    """
     if is_workbook(path):
-        yield from _sheets(path)
+        yield from _sheets(path, raw)
         return
     for name, stream in open_members(path):
-        numbered = lines(name, encoded_blocks(name, stream))
-        yield _free_table(name, list(numbered)) if free_text else parse_table(name, numbered)
+        numbered = checked_lines(name, stream) if raw else lines(name, encoded_blocks(name, stream))
+        if free_text or raw:
+            yield _free_table(name, list(numbered), headings, raw)
+        else:
+            yield parse_table(name, numbered)
 
 
-def _free_table(name: str, numbered: list[tuple[int, str]]) -> Table:
-    top = [text for _, text in numbered if text.strip()][:_TITLE_ROWS]
-    # Free text is full of commas, so the header decides: it is the first row with several cells.
-    headings = (
-        re.fullmatch(r"[\w\s\"]+([\t,;])[\w\s\",;]+[\t,;][\w\s\",;]+", text) for text in top
-    )
-    delimiter = next((max("\t,;", key=m[0].count) for m in headings if m), _delimiter(top))
+def _free_table(
+    name: str, numbered: list[tuple[int, str]], headings: Collection[str], raw: bool
+) -> Table:
+    top = list(islice((text for _, text in numbered if text.strip()), SAMPLE))
+    records = _IN_QUOTES.sub("", "\n".join(top)).split("\n")
+    header_line, delimiter = _header_line(top, headings) or ("", _delimiter(records))
+    # In GLUE's files a quote is a quote. A spreadsheet that adds them does so in the header too.
+    is_tsv = delimiter == "\t" and ".tsv" in Path(name.lower()).suffixes
+    literal = raw and is_tsv and not header_line.startswith('"')
     reader = csv.reader(
-        (f"{text}\n" for _, text in numbered), delimiter=delimiter, skipinitialspace=True
+        ("" if _EXCEL_HINT.fullmatch(text) and n == 1 else f"{text}\n" for n, text in numbered),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
     )
     rows, line, width = [], 1, 0
     try:
         for cells in reader:
-            if any("\n" in cell and cell.count(delimiter) >= width > 0 for cell in cells):
+            # A published text may have any number of lines and commas. A typed note does not.
+            if not raw and any("\n" in c and c.count(delimiter) >= width > 0 for c in cells):
                 raise csv.Error("a quote is not closed")
-            rows.append(Row(line, delimiter.join(cells), _tidy(cells)))
+            rows.append(Row(line, delimiter.join(cells), _tidy(cells, raw)))
             width = max(width, len(cells) - 1)
             line = reader.line_num + 1
     except csv.Error as error:
@@ -110,10 +147,10 @@ def is_workbook(path: Path) -> bool:
 def parse_table(name: str, numbered: Iterable[tuple[int, str]]) -> Table:
     filled = ((n, text) for n, text in numbered if text and not text.isspace())
     head = list(islice(filled, SAMPLE))
-    if head and re.fullmatch(r"sep=.", head[0][1]):  # Excel's hint
+    if head and _EXCEL_HINT.fullmatch(head[0][1]):
         delimiter = head.pop(0)[1][-1]
     else:
-        delimiter = _delimiter([text for _, text in head if not text.startswith("#")])
+        delimiter = _delimiter([_IN_QUOTES.sub("", text) for _, text in head])
     rows = (Row(n, text, _split(text, delimiter)) for n, text in chain(head, filled))
     return _table(name, delimiter, rows)
 
@@ -123,14 +160,31 @@ def _table(name: str, delimiter: str, rows: Iterable[Row]) -> Table:
     return Table(name, delimiter, list(islice(filled, SAMPLE)), filled)
 
 
-def _delimiter(texts: list[str]) -> str:
-    """Tabs if they are common, since cells hold commas and semicolons but never a tab."""
+def _header_line(top: list[str], headings: Collection[str]) -> tuple[str, str] | None:
+    """The first of the lines that have the most of the headings, and the delimiter that cuts it."""
+    wanted = set(map(_heading, headings))
+
+    def headings_in(cut: tuple[str, str]) -> int:
+        return len(wanted.intersection(map(_heading, _split(*cut))))
+
+    cuts = [(text, d) for text in top[:_TITLE_ROWS] for d in "\t,;" if d in text]
+    return max(filter(headings_in, cuts), key=headings_in, default=None)
+
+
+def _delimiter(records: list[str]) -> str:
+    """Tabs if they are common, since cells hold commas and semicolons but never a tab.
+
+    The records come without what stood in quotes.
+    """
+    records = [record for record in records if not record.startswith("#")]
 
     def share(delimiter: str) -> float:
-        outside_quotes = (re.sub(r'"[^"]*"', "", text) for text in texts)
-        return sum(delimiter in text.strip(" ") for text in outside_quotes) / max(len(texts), 1)
+        return sum(delimiter in record for record in records) / max(len(records), 1)
 
-    best = max(",;", key=share)
+    def evenness(delimiter: str) -> int:
+        return max(Counter(record.count(delimiter) for record in records).values(), default=0)
+
+    best = max(",;", key=lambda delimiter: (share(delimiter), evenness(delimiter)))
     return "\t" if share("\t") >= min(0.3, share(best)) or share(best) < 0.2 else best
 
 
@@ -141,11 +195,11 @@ def _split(text: str, delimiter: str) -> list[str]:
         cells = [m[1].replace('""', '"') if (m := _QUOTED.fullmatch(c)) else c for c in cells]
     elif '"' in text and len(text) < csv.field_size_limit():
         cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-    return _tidy(cells, text.isascii())
+    return _tidy(cells, raw=text.isascii())  # ASCII has nothing to normalise.
 
 
-def _tidy(cells: list[str], is_ascii: bool = False) -> list[str]:
-    if not is_ascii:
+def _tidy(cells: list[str], raw: bool) -> list[str]:
+    if not raw:
         cells = [nfc(_INVISIBLE.sub("", cell)).replace("\u00a0", " ") for cell in cells]
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
@@ -153,7 +207,7 @@ def _tidy(cells: list[str], is_ascii: bool = False) -> list[str]:
     return cells
 
 
-def _sheets(path: Path) -> Iterator[Table]:
+def _sheets(path: Path, raw: bool) -> Iterator[Table]:
     import openpyxl
 
     def text(value: object) -> str:
@@ -163,14 +217,17 @@ def _sheets(path: Path) -> Iterator[Table]:
     with path.open("rb") as file:
         try:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            sheets = {
-                sheet.title: [[text(v) for v in row] for row in sheet.iter_rows(values_only=True)]
-                for sheet in book.worksheets
-            }
+            sheets = {}
+            for sheet in book.worksheets:
+                # Some programs state too small a size, and openpyxl would stop there.
+                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheets[sheet.title] = [list(map(text, row)) for row in sheet.values]
         except Exception as error:  # openpyxl lets its parsers' many errors through.
             raise InputError(path, None, f"is a damaged workbook ({error})") from error
     for title, grid in sheets.items():
-        rows = (Row(n, "\t".join(cells), _tidy(cells)) for n, cells in enumerate(grid, 1))
+        width = max(map(len, grid), default=0)
+        padded = [cells + [""] * (width - len(cells)) for cells in grid]
+        rows = [Row(n, "\t".join(cells), _tidy(cells, raw)) for n, cells in enumerate(padded, 1)]
         table = _table(f"{path}[{title}]" if len(sheets) > 1 else str(path), "\t", rows)
         if table.sample:
             yield table

@@ -2,14 +2,21 @@
 
 import math
 import re
+from collections import defaultdict
 
 import polars as pl
 
 from morphgold.errors import InputError, MorphgoldError
-from morphgold.ingest.table import Row, Table, is_comment
+from morphgold.ingest.table import SAMPLE, Header, Row, Table, is_comment
+from morphgold.ingest.text import LongLineError
 
 # Frequencies below one are shares of a text. They become counts in a text of this many words.
 TEXT_SIZE = 100_000_000
+
+_PHRASES = 0.05
+"""The share of a word list's lines that may hold several words."""
+_LONGEST_ENTRY = 200
+_COMMENTS = "comments, which start with #,"
 
 _HEADINGS = {
     **dict.fromkeys(("word", "words", "form", "token", "type"), "word"),
@@ -40,32 +47,91 @@ def _entry(row: Row) -> tuple[str, str] | None:
 
 
 def read_word_list(table: Table) -> pl.DataFrame | None:
-    """`word, count`, or None if the table looks like running text."""
-    header = table.header(_HEADINGS, "word", "count")
-    sample = [row for row in table.sample if not is_comment(row)]
-    counted = [row for row in sample if _entry(row)]
-    if header is None and len(counted) <= max(0.5 * len(sample), 0.8 * len(sample) - 3):
-        bare = [r for r in sample if len(r.cells) == 1 and len(r.cells[0].split()) == 1]
-        if len(bare) < 0.95 * len(sample) or any(len(row.text) > 200 for row in sample):
-            return None
-        words = [row.text.strip() for row in table.rows() if not is_comment(row)]
-        return _counts(words, [1.0] * len(words))
+    """`word, count`, or None if the table is running text, which its last row may show."""
+    if _has_counts(table):
+        return _frequencies(table)
+    return _bare_words(table) if _has_bare_words(table) else None
 
-    words, cells = [], []
+
+def starts_as_list(table: Table) -> bool:
+    return not all(map(is_comment, table.sample)) and (_has_counts(table) or _has_bare_words(table))
+
+
+def _has_counts(table: Table) -> bool:
+    sample = [row for row in table.sample if not is_comment(row)]
+    counted = sum(_entry(row) is not None for row in sample)
+    return _header(table) is not None or counted > max(0.5 * len(sample), 0.8 * len(sample) - 3)
+
+
+def _has_bare_words(table: Table) -> bool:
+    sample = [row for row in table.sample if not is_comment(row)]
+    return sum(map(_is_phrase, sample)) <= _PHRASES * len(sample) and not any(
+        map(_is_prose, sample)
+    )
+
+
+def _header(table: Table) -> Header | None:
+    return table.header(_HEADINGS, "word", "count")
+
+
+def _is_phrase(row: Row) -> bool:
+    return len(row.cells) > 1 or len(row.cells[0].split(maxsplit=1)) > 1
+
+
+def _is_prose(row: Row) -> bool:
+    return len(row.text) > _LONGEST_ENTRY
+
+
+def _bare_words(table: Table) -> pl.DataFrame | None:
+    """`word, count` with each line counted once, or None as soon as the table proves to be text."""
+    words: list[str] = []
+    comments, phrases = [], 0
+    try:
+        for row in table.rows():
+            if is_comment(row):
+                comments.append(row.line)
+                continue
+            words.append(row.text.strip())
+            phrases += _is_phrase(row)
+            if _is_prose(row) or phrases > _PHRASES * max(len(words), SAMPLE):
+                return None
+    except LongLineError:
+        return None
+    table.report_left_out(_COMMENTS, comments)
+    return _counts(words, [1.0] * len(words))
+
+
+def _frequencies(table: Table) -> pl.DataFrame:
+    """`word, count`. Once the entries have begun, a row that is none is an error."""
+    header = _header(table)
+    words: list[str] = []
+    cells: list[tuple[int, str]] = []
+    left_out: dict[str, list[int]] = defaultdict(list)
     for row in table.rows(header):
-        if is_comment(row) or (header is None and row.line < counted[0].line):
+        if is_comment(row):
+            left_out[_COMMENTS].append(row.line)
             continue
         columns = header.columns if header else None
         entry = (row.cell(columns["word"]), row.cell(columns["count"])) if columns else _entry(row)
+        if entry is None and not words:
+            left_out["lines above the first word and count"].append(row.line)
+            continue
         if entry is None or _number(entry[1]) is None:
             cause = f"expected a word and its count, found {row.text[:80]!r}"
             raise InputError(table.name, row.line, cause)
+        if not entry[0]:
+            left_out["counts without a word"].append(row.line)
+        if header and len(row.cells) > len(header.row.cells):
+            left_out["cells without a heading"].append(row.line)
         words.append(entry[0])
         cells.append((row.line, entry[1]))
     numbers = _numbers(table.name, cells)
     is_total = words and words[-1].lower().rstrip(":") in ("total", "sum", "grand total")
     if is_total and len(words) > 2 and math.isclose(numbers[-1], sum(numbers[:-1])):
-        return _counts(words[:-1], numbers[:-1])
+        left_out["totals"].append(cells[-1][0])
+        del words[-1], numbers[-1]
+    for what, lines in left_out.items():
+        table.report_left_out(what, lines)
     return _counts(words, numbers)
 
 

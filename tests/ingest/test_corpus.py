@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from morphgold import MorphgoldError
 from morphgold.compiled import chunks
-from morphgold.ingest import text
+from morphgold.ingest import archives, text
 from morphgold.ingest.corpus import read_corpus
 from morphgold.ingest.counting import Tally, count_pretokens, count_shard
 from morphgold.ingest.examples import choose_examples
@@ -82,14 +82,14 @@ SAVED = {
 @pytest.mark.parametrize("saved", SAVED)
 def test_every_way_to_save_a_corpus_gives_the_same_result(tmp_path, saved):
     clean, other = read(tmp_path, HINDI).contents, read(tmp_path, SAVED[saved]).contents
-    tables = ((own.words, own.pretokens, *own.examples()) for own in (clean, other))
-    for expected, found in zip(*tables, strict=True):
-        assert sorted(found.rows(), key=str) == sorted(expected.rows(), key=str)
+    tables = ((c.words, c.pretokens, *c.examples()) for c in (clean, other))
+    for expected, actual in zip(*tables, strict=True):
+        assert sorted(actual.rows(), key=str) == sorted(expected.rows(), key=str)
 
 
 def test_words_are_neither_cut_nor_merged(tmp_path):
-    found = counts(tmp_path, "किताब कुल, कूल कल। दर्\u200dया दर्या किताब\n")
-    assert found == {"किताब": 2, "कुल": 1, "कूल": 1, "कल": 1, "दर्\u200dया": 1, "दर्या": 1}
+    counted = counts(tmp_path, "किताब कुल, कूल कल। दर्\u200dया दर्या किताब\n")
+    assert counted == {"किताब": 2, "कुल": 1, "कूल": 1, "कल": 1, "दर्\u200dया": 1, "दर्या": 1}
 
 
 def test_strings_that_are_no_words_are_counted_by_reason(tmp_path):
@@ -107,8 +107,8 @@ def test_strings_that_are_no_words_are_counted_by_reason(tmp_path):
 @given(st.lists(st.text("aB1 \t.,कि़़ड\u095c\u200d😀", max_size=12), min_size=1, max_size=4))
 def test_counting_equals_the_pattern_on_the_whole_text(lines):
     block = "\n".join(lines) + "\n"
-    found = dict(count_pretokens(block).select("pretoken", "count").iter_rows())
-    assert found == Counter(regex.findall(PRETOKEN, nfc(block)))
+    counted = dict(count_pretokens(block).select("pretoken", "count").iter_rows())
+    assert counted == Counter(regex.findall(PRETOKEN, nfc(block)))
 
 
 def test_counts_that_spill_to_disk_stay_exact(tmp_path, monkeypatch):
@@ -213,14 +213,14 @@ def plain_examples(lines, words):
 )
 def test_examples_are_the_first_sentences_with_the_word(parts):
     lines, words = (
-        [f"{n} {' '.join(own)}" for n, own in enumerate(parts)],
+        [f"{n} {' '.join(listed)}" for n, listed in enumerate(parts)],
         ["घर", "वह", nfc("\u095cक")],
     )
     for blocks in (lines, ["\n".join(lines)]):
-        found = choose_examples((f"{b}\n".encode() for b in blocks), pl.Series(words), "hi")
-        pairs = found.pairs.join(found.sentences, on="sentence")
+        examples = choose_examples((f"{b}\n".encode() for b in blocks), pl.Series(words), "hi")
+        pairs = examples.pairs.join(examples.sentences, on="sentence")
         assert {w: sorted(pairs.filter(word=w)["text"]) for w in words} == {
-            w: sorted(own) for w, own in plain_examples(lines, words).items()
+            w: sorted(listed) for w, listed in plain_examples(lines, words).items()
         }
 
 
@@ -229,5 +229,7 @@ def test_examples_are_the_first_sentences_with_the_word(parts):
 def test_a_line_end_that_falls_between_two_reads_is_one_line_end(monkeypatch, end, encoding):
     for size in range(1, 9):
         monkeypatch.setattr(text, "BLOCK", size)
-        stream = text.buffered(io.BytesIO(end.join(["घर", "", "a b", "c", ""]).encode(encoding)))
+        stream = archives.buffered(
+            io.BytesIO(end.join(["घर", "", "a b", "c", ""]).encode(encoding))
+        )
         assert list(text.checked_lines("f", stream)) == [(1, "घर"), (2, ""), (3, "a b"), (4, "c")]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from morphgold.errors import InputError, MorphgoldError
 from morphgold.export.conllu import with_mseg
-from morphgold.ingest import text
+from morphgold.ingest import archives
 from morphgold.ingest.documents import read_file
 from morphgold.ingest.lexicon import FORMATS, read_lexicon
 from morphgold.ingest.lexicons.entries import Context
@@ -140,6 +140,6 @@ def test_damaged_archives(folder, pack, data):
 
 @pytest.mark.parametrize("pack", PACKERS)
 def test_an_archive_may_not_expand_without_end(tmp_path, monkeypatch, pack):
-    monkeypatch.setattr(text, "ANY_EXPANSION", 100_000)
+    monkeypatch.setattr(archives, "ANY_EXPANSION", 100_000)
     with pytest.raises(InputError, match="expands to over 200 times"):
         list(read_file(samples.write(tmp_path, "bomb", pack(b"a b\n" * 1_000_000))))

@@ -1,16 +1,16 @@
 """Evaluation data, from a local folder or from the Hub."""
 
-import csv
 import json
 import random
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from morphgold.errors import InputError, MorphgoldError
 from morphgold.ingest import text
+from morphgold.ingest.archives import open_members
 from morphgold.ingest.streams import Stream, read_records
+from morphgold.ingest.table import Header, read_tables
 
 Record = dict[str, Any]
 T = TypeVar("T")
@@ -20,15 +20,15 @@ def find(folder: Path, *patterns: str) -> Path:
     """The first file at any depth that a pattern matches, in any case."""
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     for pattern in patterns:
-        if found := [path for path in files if Path(str(path).lower()).match(pattern)]:
-            return found[0]
+        if matches := [path for path in files if Path(str(path).lower()).match(pattern)]:
+            return matches[0]
     raise InputError(folder, None, f"has no file like {' or '.join(patterns)}")
 
 
 def read_text(path: Path) -> str:
     return "".join(
         block.decode()
-        for name, stream in text.open_members(path)
+        for name, stream in open_members(path)
         for _, block in text.checked(name, text.encoded_blocks(name, stream))
     )
 
@@ -42,47 +42,45 @@ def _json(path: Path, source: str, first_line: int = 1) -> Any:
         ) from error
 
 
-def _rows(path: Path, header: Sequence[str] | None) -> Iterator[tuple[int | None, Any]]:
-    source, kinds = read_text(path), [suffix.lower() for suffix in path.suffixes]
+def _rows(
+    path: Path, fields: Sequence[str], header: Sequence[str] | None
+) -> Iterator[tuple[int | None, Any]]:
+    kinds = [suffix.lower() for suffix in path.suffixes]
     if ".jsonl" in kinds:
-        numbered = enumerate(source.split("\n"), 1)
+        numbered = enumerate(read_text(path).split("\n"), 1)
         yield from ((n, _json(path, line, n)) for n, line in numbered if line.strip())
     elif ".json" in kinds:
-        found = _json(path, source)
-        found = found.get("data", found.values()) if isinstance(found, dict) else found
-        yield from ((None, record) for record in found)
+        whole = _json(path, read_text(path))
+        listed = whole.get("data", whole.values()) if isinstance(whole, dict) else whole
+        yield from ((None, record) for record in listed)
     else:
-        yield from _table_rows(path, source, header, tabs=".tsv" in kinds)
+        yield from _table_rows(path, fields, header)
 
 
 def _table_rows(
-    path: Path, source: str, header: Sequence[str] | None, *, tabs: bool
+    path: Path, fields: Sequence[str], header: Sequence[str] | None
 ) -> Iterator[tuple[int, Record]]:
     """A set's text is not normalised, so that scores can stand beside published ones."""
-    top = re.sub(r'"[^"]*"', "", source.lstrip().partition("\n")[0])
-    delimiter = "\t" if tabs and "\t" in top else max(",;\t", key=top.count)
-    # In GLUE's files a quote is a quote. A spreadsheet that adds them does so in the header too.
-    literal = tabs and delimiter == "\t" and not (header is None and source.startswith('"'))
-    reader = csv.reader(
-        (f"{line}\n" for line in source.split("\n")),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
-    )
-    try:
-        for cells in filter(any, ([cell.strip() for cell in row] for row in reader)):
-            if header is None:
-                header = cells
-            else:
-                yield reader.line_num, {k: v for k, v in zip(header, cells, strict=False) if v}
-    except csv.Error as error:
-        raise InputError(path, reader.line_num, f"is not valid CSV ({error})") from error
+    field_of = {name: field for field in fields for name in field.split("|")}
+    for table in read_tables(path, raw=True, headings=() if header else field_of):
+        top = table.header(field_of, *fields)
+        if top is None and header is None and table.sample:
+            top = Header(table.sample[0], {})  # Its rows will say which field it lacks.
+        headings = top.row.cells if top else header or ()
+        rows = list(table.rows(top))
+        too_wide = [row.line for row in rows if len(row.cells) > len(headings)]
+        table.report_left_out("cells without a heading", too_wide)
+        for row in rows:
+            yield row.line, {k: v for k, v in zip(headings, row.cells, strict=False) if v}
 
 
 def records(path: Path, *fields: str, header: Sequence[str] | None = None) -> list[tuple[Any, ...]]:
-    """Some fields of each row of CSV, TSV or JSON. A field may have several names, as in `a|b`."""
-    found = []
-    for line, row in _rows(path, header):
+    """Some fields of each row of a table or of JSON. A field may have several names, as in `a|b`.
+
+    `header` names the columns of a table that is published without one.
+    """
+    chosen = []
+    for line, row in _rows(path, fields, header):
         cells = {str(k).strip().lower(): v for k, v in row.items()} if isinstance(row, dict) else {}
         values = [
             next((cells[n] for n in f.split("|") if cells.get(n) is not None), None) for f in fields
@@ -91,10 +89,10 @@ def records(path: Path, *fields: str, header: Sequence[str] | None = None) -> li
             raise InputError(
                 path, line, f"has no {fields[values.index(None)].replace('|', ' or ')}"
             )
-        found.append(tuple(values))
-    if not found:
+        chosen.append(tuple(values))
+    if not chosen:
         raise InputError(path, None, "has no rows")
-    return found
+    return chosen
 
 
 def from_hub(stream: Stream | None, name: str, *fields: str) -> list[tuple[Any, ...]]:

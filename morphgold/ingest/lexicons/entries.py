@@ -1,12 +1,14 @@
 """What every lexicon reader yields, and the checks that they share."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from morphgold.decoding import NOT_UTF8
 from morphgold.ingest.table import Row, Table, is_comment
-from morphgold.ingest.text import NOT_UTF8, undecoded
+from morphgold.ingest.text import undecoded
 from morphgold.morphology.analysis import Analysis, AnalysisError, Depth, Tier
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import MAX_WORD_LENGTH, scripts_of
@@ -27,6 +29,10 @@ class Entry(NamedTuple):
     analysis: Analysis
     tier: Tier = Tier.IMPORTED
     confidence: float | None = None
+
+    @property
+    def origin(self) -> str:
+        return f"{self.file.rpartition(os.sep)[2]}:{self.line}"
 
 
 class Reject(NamedTuple):

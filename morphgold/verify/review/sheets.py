@@ -9,6 +9,8 @@ from pathlib import Path
 
 from morphgold.errors import InputError
 from morphgold.files import atomic_file
+from morphgold.formulas import guarded
+from morphgold.formulas import unguarded as unguarded
 from morphgold.verify.review.cards import Card
 from morphgold.verify.review.page import NOTATION
 from morphgold.verify.review.replies import FLAGS, SEVERAL, Reply
@@ -34,7 +36,6 @@ _HOW = (
     f"The flags are: {', '.join(FLAGS)}.",
     "A row with no answer and no flag is left for later. Do not change `word` or `key`.",
 )
-_FORMULA = re.compile(r"^(?=[=+\-@\t\r])")
 _CONTROL = re.compile("[\x00-\x1f\ufffe\uffff]")
 _FLAG_OF = {label: flag for flag, label in FLAGS.items()} | {f.replace("-", " "): f for f in FLAGS}
 
@@ -65,7 +66,7 @@ def write_sheet(path: Path, cards: Sequence[Card], guidelines: str) -> None:
         # Excel reads UTF-8 only after a byte-order mark, and runs what looks like a formula.
         with draft.open("w", encoding="utf-8-sig", newline="") as file:
             writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
-            writer.writerows([_FORMULA.sub("'", cell) for cell in row] for row in rows)
+            writer.writerows(map(guarded, row) for row in rows)
 
 
 def _write_workbook(path: Path, rows: list[list[str]], rules: list[str]) -> None:
@@ -95,8 +96,9 @@ def _write_workbook(path: Path, rows: list[list[str]], rules: list[str]) -> None
     book.save(path)
 
 
-def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
+def _as_typed(cell: str) -> str:
+    """A reviewer may guard the start of a cell. Further in, an apostrophe is part of the text."""
+    return unguarded(cell[:2]) + cell[2:]
 
 
 def _keyword(cell: str) -> str:
@@ -105,7 +107,7 @@ def _keyword(cell: str) -> str:
 
 def to_reply(cells: Mapping[str, str], origin: str, reviewer: str) -> Reply | None:
     """None for a row that was left for later."""
-    answer, flag = unguarded(cells["answer"]), _keyword(cells["flag"])
+    answer, flag = _as_typed(cells["answer"]), _keyword(cells["flag"])
     if not (answer or flag or cells["note"]):
         return None
     if _keyword(answer) in _FLAG_OF and not flag and answer != cells["word"]:
@@ -122,6 +124,6 @@ def to_reply(cells: Mapping[str, str], origin: str, reviewer: str) -> Reply | No
         picks=tuple(picks),
         text="; ".join(typed),
         flag=_FLAG_OF.get(flag, flag) or (SEVERAL if picks and typed else ""),
-        note=unguarded(cells["note"]),
+        note=_as_typed(cells["note"]),
         skipped=not (answer or flag),
     )

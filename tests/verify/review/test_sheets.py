@@ -45,8 +45,10 @@ def as_text(rows, delimiter=",", columns=None, heading=str):
     ],
 )
 def test_a_sheet_reads_alike_however_it_was_saved(hindi, rows, tmp_path, save):
-    found = hindi.review.read_sheet(samples.write(tmp_path, "back.csv", save(rows)), reviewer="ana")
-    assert len(found) == 3
+    replies = hindi.review.read_sheet(
+        samples.write(tmp_path, "back.csv", save(rows)), reviewer="ana"
+    )
+    assert len(replies) == 3
     assert standing(hindi, "लड़कों", "hi") == ("लड़क|ों", "reviewed")
     assert standing(hindi, "घरों", "hi") == ("घर|ों", "reviewed")
     assert standing(hindi, "कूल", "hi") is None
@@ -124,3 +126,18 @@ def test_a_sheet_that_libreoffice_saved(workspace, workbook, tmp_path, kind):
     assert len(workspace.review.read_sheet(saved)) == 2
     assert standing(workspace, "batting") == ("batt|ing", "reviewed")
     assert standing(workspace, "friends")[1] == "reviewed"
+
+
+def test_no_cell_is_a_formula_where_a_spreadsheet_cuts_at_semicolons(workspace, tmp_path):
+    workspace.ingest_corpus(samples.write(tmp_path, "en.txt", f"he said;{FORMULA}\n"), lang="en")
+    workspace.review.write_sheet("en", output=tmp_path / "queue.csv", words=["batting"])
+    assert f"he said;'{FORMULA}" in (tmp_path / "queue.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("typed", "note"), [("'-ों is plural", "-ों is plural"), ("plural, '-ों'", "plural, '-ों'")]
+)
+def test_a_note_loses_only_the_guard_at_its_start(hindi, rows, tmp_path, typed, note):
+    rows[0]["note"] = typed
+    hindi.review.read_sheet(samples.write(tmp_path, "back.csv", as_text(rows)))
+    assert hindi.show("लड़कों", lang="hi").evidence["note"][0] == note
