@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from morphgold.files import atomic_file
+from morphgold.atomic import atomic_file
 from morphgold.formulas import guarded, unguarded
 from morphgold.ingest.lexicons.entries import Reject
 from morphgold.ingest.table import Table, parse_table

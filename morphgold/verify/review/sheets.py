@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from morphgold.atomic import atomic_file
 from morphgold.errors import InputError
-from morphgold.files import atomic_file
 from morphgold.formulas import guarded
 from morphgold.formulas import unguarded as unguarded
 from morphgold.verify.review.cards import Card
