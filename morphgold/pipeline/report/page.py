@@ -12,7 +12,7 @@ import polars as pl
 from morphgold.morphology.analysis import Tier
 from morphgold.pipeline.artifacts.outputs import Outputs
 from morphgold.pipeline.project import AnyPath, Project
-from morphgold.pipeline.report import sections
+from morphgold.pipeline.report import scores, sections
 from morphgold.version import __version__
 
 _HERE = Path(__file__).parent
@@ -53,7 +53,7 @@ def write_report(
             sections.language(project, lang) | {"review": progress(lang)}
             for lang in project.store.runs.languages()
         ]
-        comparisons = sections.comparisons(project)
+        scored = scores.section(project)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE),
         autoescape=True,
@@ -73,8 +73,7 @@ def write_report(
         version=__version__,
         tiers=[tier.value for tier in Tier],
         languages=languages,
-        comparisons=comparisons,
-        contests=sections.contests(project),
+        scores=scored,
         status=status,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
