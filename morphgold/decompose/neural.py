@@ -10,6 +10,7 @@ from morphgold.decompose.ranker import Ranker, agrees
 from morphgold.decompose.seq2seq import Network
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.errors import MorphgoldError
+from morphgold.morphology import frames
 from morphgold.morphology.align import align
 from morphgold.morphology.analysis import Depth
 
@@ -129,13 +130,13 @@ class NeuralRanker:
             rest = pl.min_horizontal(rest, _FALLBACK)
         both = pl.concat(
             [
-                others.select(*list(_PATHS)[:3], "roles", "functions", p=pl.col("p") * rest),
+                others.select("id", *frames.MORPH_COLUMNS, p=pl.col("p") * rest),
                 own.with_columns(pl.col("p") * share),
             ],
             how="diagonal",
         )
         summed = both.group_by("id", "segments", "canonical", maintain_order=True).agg(
-            pl.col("roles", "functions").first(), pl.col("p").sum()
+            pl.col(paths.TAGS).first(), pl.col("p").sum()
         )
         return paths.pooled(summed, paths.answer(self._depth))
 

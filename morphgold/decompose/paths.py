@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import polars as pl
 from rapidfuzz.distance import Prefix
 
+from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Tier
 from morphgold.morphology.gold import BY_PEOPLE
 from morphgold.morphology.script import lower
@@ -18,6 +19,9 @@ FUSED = "\x1f"
 
 FEW = 100
 """Fewer labels than this train no trees and no second ranker."""
+
+TAGS = tuple(c for c in frames.MORPH_COLUMNS if c not in ("segments", "canonical"))
+"""The columns that say more of a path's morphs than their forms. Only the rules fill them."""
 
 FOLDS = 5
 LLM_WEIGHT = 0.3

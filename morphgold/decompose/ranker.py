@@ -10,7 +10,7 @@ from morphgold.decompose import calibration
 from morphgold.decompose.archive import Parts
 from morphgold.decompose.crf import Doubles
 from morphgold.decompose.features import Features
-from morphgold.decompose.paths import FEW, answer, pooled
+from morphgold.decompose.paths import FEW, TAGS, answer, pooled
 from morphgold.decompose.respelling import find_respellings, with_respellings
 from morphgold.decompose.softmax import Groups, boost, fit_linear
 from morphgold.decompose.tagger import Tagger
@@ -149,7 +149,7 @@ class Ranker:
 
     def _ranked(self, candidates: pl.DataFrame, scores: Doubles) -> pl.DataFrame:
         p = Groups(candidates["id"].to_numpy()).softmax(scores)
-        kept = [c for c in (*_PATH, "roles", "functions", "right") if c in candidates.columns]
+        kept = [c for c in (*_PATH, *TAGS, "right") if c in candidates.columns]
         paths = candidates.select(*kept, p=p)
         if "right" in kept:
             paths = paths.with_columns(support=(pl.col("p") * pl.col("right")).sum().over("id"))

@@ -41,7 +41,7 @@ class Roles:
         self._pack = pack
         self._count = dict(table.group_by("form").agg(pl.col("len").sum()).iter_rows())
         self._usual = {
-            (form, place): frames.unpack_morphs(None, form, role, function)[0]
+            (form, place): frames.unpack_morphs((None, form, role, function))[0]
             for form, place, role, function, _ in table.iter_rows()
         }
 

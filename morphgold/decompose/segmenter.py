@@ -148,11 +148,9 @@ class Segmenter:
         assemble = self._at_once if self._depth is Depth.FULL else self._ending_first
         return assemble(_likely(ranked))
 
-    def _morphs(
-        self, segments: str, canonical: str, roles: str | None, functions: str
-    ) -> Sequence[Morph]:
-        if roles is not None and len(self.roles.table) < paths.FEW:  # The rules know better.
-            return frames.unpack_morphs(segments, canonical, roles, functions)
+    def _morphs(self, segments: str, canonical: str, *tags: str | None) -> Sequence[Morph]:
+        if any(tags) and len(self.roles.table) < paths.FEW:  # The rules know better.
+            return frames.unpack_morphs((segments, canonical, *tags))
         return self.roles.assign(*paths.unfuse(segments, canonical))
 
     def _at_once(self, ranked: pl.DataFrame) -> dict[int, list[Guess]]:
@@ -197,7 +195,7 @@ class Segmenter:
 def _likely(ranked: pl.DataFrame) -> pl.DataFrame:
     likely = (pl.col("rank") < MOST_ANALYSES) & (pl.col("confidence") >= LEAST_ALTERNATIVE)
     ranked = ranked.filter(likely | (pl.col("rank") == 0))
-    return ranked.select("id", "segments", "canonical", "roles", "functions", "confidence")
+    return ranked.select("id", *frames.MORPH_COLUMNS, "confidence")
 
 
 def _derived(morph: Morph) -> Morph:

@@ -10,7 +10,7 @@ import polars as pl
 from morphgold.decompose.affixes import completed
 from morphgold.decompose.imdp import StemSplitter, find_atoms
 from morphgold.decompose.paradigms import Paradigms
-from morphgold.decompose.paths import pooled
+from morphgold.decompose.paths import TAGS, pooled
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Function, Morph, Role
 from morphgold.morphology.pack import Pack
@@ -20,11 +20,8 @@ _MOST_STEMS = 150_000
 _MOST_READINGS = 4
 _LEAST_LIKELY = 0.01
 _UNSPLIT = 0.9  # How likely a stem is to be simple when no atoms cover it
-_PROPOSAL = {
-    "id": pl.Int64,
-    **dict.fromkeys(("segments", "canonical", "roles", "functions"), pl.String),
-    "rules": pl.Float64,
-}
+_PROPOSAL = {"id": pl.Int64, **dict.fromkeys(frames.MORPH_COLUMNS, pl.String), "rules": pl.Float64}
+_UNTAGGED = (None,) * len(TAGS)
 
 
 class Unsupervised:
@@ -66,7 +63,7 @@ class Unsupervised:
         return Morph(form, form, role, Function.INFLECTIONAL)
 
     def propose(self, queries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
-        """`id, segments, canonical, roles, functions, rules`, the last a log probability."""
+        """`id`, the packed morphs, and `rules`, which is a log probability."""
         rows: list[tuple[object, ...]] = []
         for number, word in queries.select("id", "word").iter_rows():
             for (stem, *endings), root, p in self.paradigms.readings(word)[:_MOST_READINGS]:
@@ -74,7 +71,7 @@ class Unsupervised:
                     break
                 tail = "".join(f" {ending}" for ending in endings)
                 if depth is Depth.INFLECTION:
-                    rows.append((number, stem + tail, root + tail, None, None, math.log(p)))
+                    rows.append((number, stem + tail, root + tail, *_UNTAGGED, math.log(p)))
                     continue
                 for morphs, sure in grafted(stem, root, *self.splitter.split(root)):
                     morphs = [*morphs, *map(self.ending, endings)]

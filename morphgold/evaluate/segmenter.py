@@ -125,8 +125,9 @@ def score(gold: pl.DataFrame, predicted: pl.DataFrame, depth: Depth) -> Report:
         counts.pop("akshara_boundary_f1")
 
     common = [(n, *kind, examples[kind]) for kind, n in errors.most_common(_ERRORS_SHOWN)]
+    scored = gold.select("word", "segments", "canonical", "roles", "functions", "depth", "root")
     signature = (
-        f"depth:{depth}|gold:{frames.frame_digest(gold.select(frames.COLUMNS[:7]))[:12]}"
+        f"depth:{depth}|gold:{frames.frame_digest(scored)[:12]}"
         f"|words:{len(golds)}|resamples:{RESAMPLES}|bins:{BINS}|version:{__version__}"
     )
     scores = _scores(counts, calibration)

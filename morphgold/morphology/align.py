@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from rapidfuzz.distance import Indel
 
-from morphgold.morphology.analysis import Function, Morph, Role
+from morphgold.morphology.analysis import Morph, Role
 from morphgold.morphology.script import fold
 
 _IMPOSSIBLE = float("inf")
@@ -17,7 +17,7 @@ def aligned(word: str, morphs: Sequence[Morph]) -> tuple[Morph, ...]:
     """Canonical morphs with their surfaces filled in, or set to unknown if none can be found."""
     surfaces: Sequence[str | None] | None = align(word, [m.form for m in morphs])
     return tuple(
-        Morph(surface, m.form, m.role, m.function)
+        m._replace(surface=surface, canonical=m.form)
         for surface, m in zip(surfaces or [None] * len(morphs), morphs, strict=True)
     )
 
@@ -25,7 +25,7 @@ def aligned(word: str, morphs: Sequence[Morph]) -> tuple[Morph, ...]:
 def canonical_morphs(word: str, forms: Sequence[str]) -> tuple[Morph, ...]:
     """Aligned morphs of unknown roles, from their canonical forms."""
     role = Role.ROOT if len(forms) == 1 else Role.UNKNOWN
-    return aligned(word, [Morph(None, form, role, Function.UNKNOWN) for form in forms])
+    return aligned(word, [Morph(None, form, role) for form in forms])
 
 
 def align(word: str, forms: Sequence[str]) -> list[str] | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from morphgold.errors import MorphgoldError
 
@@ -61,12 +61,15 @@ class Morph(NamedTuple):
 
     An empty surface belongs to a morph that has no letters of its own: a compound joint, or the
     `ed` that is fused into over|ate.
+
+    Each field names the column that holds it. It is an enum, or text without spaces that all of a
+    word's morphs have or none. A new field goes last and has a default, which older rows then get.
     """
 
-    surface: str | None
-    canonical: str | None
-    role: Role = Role.UNKNOWN
-    function: Function = Function.UNKNOWN
+    surface: Annotated[str | None, "segments"]
+    canonical: Annotated[str | None, "canonical"]
+    role: Annotated[Role, "roles"] = Role.UNKNOWN
+    function: Annotated[Function, "functions"] = Function.UNKNOWN
 
     @property
     def form(self) -> str:

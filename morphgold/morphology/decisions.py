@@ -43,21 +43,21 @@ def same(one: Analysis, other: Analysis) -> bool:
 
 def to_claims(decisions: Iterable[Decision]) -> pl.DataFrame:
     """A row for each analysis, with its `rank` and the `status`. A status alone has one row."""
-    blank = (None,) * (len(frames.COLUMNS) - 1)
     rows = [
         (*row, rank, status.value)
         for word, analyses, status in decisions
-        for rank, row in enumerate([frames.to_row(a) for a in analyses] or [(word, *blank)])
+        for rank, row in enumerate([frames.to_row(a) for a in analyses] or [frames.blank_row(word)])
     ]
     return pl.DataFrame(rows, frames.SCHEMA | {"rank": pl.Int64, "status": pl.String}, orient="row")
 
 
 def from_claims(claims: pl.DataFrame) -> dict[tuple[str, int], Decision]:
     """The decisions among rows of evidence, by word and run."""
-    found: dict[tuple[str, int], Decision] = {}
-    rows = claims.sort("run", "rank").select(*frames.COLUMNS, "run", "status")
-    for *row, run, status in rows.iter_rows():
-        so_far = found.get((row[0], run), Decision(row[0], (), Status(status or Status.VALID)))
-        more = (frames.from_row(row),) if row[frames.COLUMNS.index("depth")] else ()
-        found[row[0], run] = so_far._replace(analyses=so_far.analyses + more)
-    return found
+    decisions: dict[tuple[str, int], Decision] = {}
+    claims = claims.sort("run", "rank")
+    analyses = frames.analyses(claims.drop_nulls("depth"))
+    for word, run, status, depth in claims.select("word", "run", "status", "depth").iter_rows():
+        so_far = decisions.get((word, run), Decision(word, (), Status(status or Status.VALID)))
+        more = () if depth is None else (next(analyses),)
+        decisions[word, run] = so_far._replace(analyses=so_far.analyses + more)
+    return decisions

@@ -1,66 +1,38 @@
-"""Analyses as the columns of a frame, which is how they are stored and passed in bulk.
-
-No morph has a space in it, so a space separates the forms of one analysis. Roles and functions
-take one letter a morph.
-"""
+"""Analyses as the columns of a frame, which is how they are stored and passed in bulk."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from itertools import repeat
+from operator import call
 from typing import Any
 
 import polars as pl
 
-from morphgold.morphology.analysis import Analysis, Depth, Function, Morph, Role
+from morphgold.morphology.analysis import Analysis, Depth, Morph
+from morphgold.morphology.packing import FIELDS
 
-COLUMNS = (
-    "word",
-    "segments",
-    "canonical",
-    "roles",
-    "functions",
-    "depth",
-    "root",
-    "lemma",
-    "pos",
-    "features",
-)
+MORPH_COLUMNS = tuple(field.column for field in FIELDS)
+COLUMNS = ("word", *MORPH_COLUMNS, "depth", "root", "lemma", "pos", "features")
 SCHEMA = dict.fromkeys(COLUMNS, pl.String)
 # Two rows of one word say the same if this is the same.
 IDENTITY = pl.concat_str(pl.col("segments", "canonical", "root").fill_null(""), separator="=")
 
 Row = tuple[str | None, ...]
 
-_ROLES = {role[0]: role for role in Role}
-_FUNCTIONS = {function[0]: function for function in Function}
+_PACKERS = tuple(field.pack for field in FIELDS)
+_UNPACKERS = tuple(field.unpack for field in FIELDS)
+_NO_MORPHS = tuple(pack(()) for pack in _PACKERS)
+_ROLES = MORPH_COLUMNS.index("roles")  # It has a letter for every morph, whatever else is unknown.
 
 
 def pack_morphs(morphs: Sequence[Morph]) -> Row:
-    """The columns `segments, canonical, roles, functions`."""
-    if not morphs:
-        return None, None, "", ""
-    surfaces, canonical, roles, functions = zip(*morphs, strict=True)
-    return (
-        None if surfaces[0] is None else " ".join(surfaces),
-        None if canonical[0] is None else " ".join(canonical),
-        _letters(roles),
-        _letters(functions),
-    )
+    """The cells of `MORPH_COLUMNS`."""
+    return tuple(map(call, _PACKERS, zip(*morphs, strict=True))) if morphs else _NO_MORPHS
 
 
-def unpack_morphs(
-    segments: str | None, canonical: str | None, roles: str, functions: str
-) -> tuple[Morph, ...]:
-    unknown = [None] * len(roles)
-    return tuple(
-        map(
-            Morph,
-            unknown if segments is None else segments.split(" "),
-            unknown if canonical is None else canonical.split(" "),
-            map(_ROLES.__getitem__, roles),
-            map(_FUNCTIONS.__getitem__, functions),
-        )
-    )
+def unpack_morphs(cells: Sequence[Any]) -> tuple[Morph, ...]:
+    """Cells that were stored before the last fields existed leave those at their defaults."""
+    return tuple(map(Morph, *map(call, _UNPACKERS, cells, repeat(len(cells[_ROLES])))))
 
 
 def to_row(analysis: Analysis) -> Row:
@@ -75,9 +47,9 @@ def to_row(analysis: Analysis) -> Row:
     )
 
 
-@lru_cache(maxsize=4096)
-def _letters(names: tuple[str, ...]) -> str:
-    return "".join(name[0] for name in names)
+def blank_row(word: str | None) -> Row:
+    """A row without an analysis."""
+    return (word, *[None] * (len(COLUMNS) - 1))
 
 
 def to_frame(analyses: Iterable[Analysis]) -> pl.DataFrame:
@@ -85,8 +57,9 @@ def to_frame(analyses: Iterable[Analysis]) -> pl.DataFrame:
 
 
 def from_row(row: Sequence[Any]) -> Analysis:
-    roots = tuple((row[6] or "").split())
-    return Analysis(row[0], unpack_morphs(*row[1:5]), Depth(row[5]), roots, *row[7:])
+    word, *cells, depth, root, lemma, pos, features = row
+    roots = tuple((root or "").split())
+    return Analysis(word, unpack_morphs(cells), Depth(depth), roots, lemma, pos, features)
 
 
 def analyses(frame: pl.DataFrame) -> Iterator[Analysis]:
@@ -95,8 +68,7 @@ def analyses(frame: pl.DataFrame) -> Iterator[Analysis]:
 
 def replace_analyses(frame: pl.DataFrame, new: Iterable[Analysis | None]) -> pl.DataFrame:
     """The frame with another analysis in each row. A row that gets None is dropped."""
-    nothing = (None,) * len(COLUMNS)
-    rows = [nothing if a is None else to_row(a) for a in new]
+    rows = [blank_row(None) if a is None else to_row(a) for a in new]
     replaced = frame.with_columns(pl.DataFrame(rows, schema=SCHEMA, orient="row"))
     return replaced.drop_nulls("word")
 
@@ -104,6 +76,11 @@ def replace_analyses(frame: pl.DataFrame, new: Iterable[Analysis | None]) -> pl.
 def pieces(column: str) -> pl.Expr:
     """The non-empty forms in a column, as a list."""
     return pl.col(column).str.extract_all("[^ ]+")
+
+
+def unpacked(frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame with lists of forms and names in the place of its packed columns."""
+    return frame.with_columns(*(field.listed() for field in FIELDS), pieces("root"))
 
 
 def frame_digest(frame: pl.DataFrame) -> str:

@@ -5,9 +5,9 @@ from typing import Any
 import polars as pl
 
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Function, Role
+from morphgold.morphology.packing import FIELDS
 
-_MORPHS = pl.List(pl.Struct(dict.fromkeys(("surface", "canonical", "role", "function"), pl.String)))
+_MORPHS = pl.List(pl.Struct({field.name: pl.String for field in FIELDS}))
 _COLUMNS: dict[str, Any] = {
     "word": pl.String,
     "root": pl.String,
@@ -40,31 +40,13 @@ PLAIN = (
     "features",
 )
 
-_NAMES = {"role": {r[0]: r.value for r in Role}, "function": {f[0]: f.value for f in Function}}
-
 
 def _unpacked(entries: pl.DataFrame) -> pl.DataFrame:
     """`root, morphs`."""
     size = pl.col("roles").str.len_chars()
-
-    def forms(column: str) -> pl.Expr:
-        return pl.coalesce(pl.col(column).str.split(" "), pl.lit(None, pl.String).repeat_by(size))
-
-    lists = (
-        entries.with_row_index()
-        .filter(size > 0)
-        .select(
-            "index",
-            surface=forms("segments"),
-            canonical=forms("canonical"),
-            role=pl.col("roles").str.extract_all("."),
-            function=pl.col("functions").str.extract_all("."),
-        )
-    )
-    flat = lists.explode("surface", "canonical", "role", "function")
-    flat = flat.with_columns(
-        pl.col(c).replace_strict(names, return_dtype=pl.String) for c, names in _NAMES.items()
-    )
+    unknown = pl.lit(None, pl.String).repeat_by(size)
+    lists = {field.name: pl.coalesce(field.listed(), unknown) for field in FIELDS}
+    flat = entries.with_row_index().filter(size > 0).select("index", **lists).explode(*lists)
     morphs = flat.group_by("index").agg(morphs=pl.struct(pl.exclude("index")))
     roots = entries.select(pl.col("root").str.replace_all(" ", " @@")).with_row_index()
     both = roots.join(morphs, on="index", how="left", maintain_order="left")
@@ -85,23 +67,11 @@ def to_rows(entries: pl.DataFrame, alternatives: pl.DataFrame) -> pl.DataFrame:
 
 
 def _packed() -> list[pl.Expr]:
-    def field(name: str) -> pl.Expr:
+    def lists(name: str) -> pl.Expr:
         return pl.col("morphs").list.eval(pl.element().struct.field(name))
 
-    def forms(name: str) -> pl.Expr:
-        known = pl.col("morphs").list.len() > 0
-        return pl.when(known).then(field(name).list.join(" ", ignore_nulls=False))
-
-    def letters(name: str) -> pl.Expr:
-        return field(name).list.eval(pl.element().str.head(1)).list.join("").fill_null("")
-
-    return [
-        forms("surface").alias("segments"),
-        forms("canonical").alias("canonical"),
-        letters("role").alias("roles"),
-        letters("function").alias("functions"),
-        pl.col("root").str.replace_all(" @@", " "),
-    ]
+    root = pl.col("root").str.replace_all(" @@", " ")
+    return [*(field.packed(lists(field.name)) for field in FIELDS), root]
 
 
 def to_entries(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
