@@ -13,11 +13,13 @@ import tokenizers
 
 from morphgold import progress
 from morphgold.decompose.archive import Parts
-from morphgold.errors import MorphgoldError, needs_extra
+from morphgold.errors import needs_extra
 
 with needs_extra("train"):
     import torch
     import transformers
+
+    from morphgold.checkpoints import load_as_published, quietly
 
 _BATCH = 64
 _BEAMS = 3
@@ -68,18 +70,7 @@ class Network:
 
     @classmethod
     def pretrained(cls, checkpoint: str) -> "Network":
-        transformers.logging.disable_progress_bar()
-        try:
-            model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-                checkpoint, trust_remote_code=False, use_kernels=False
-            )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(
-                checkpoint, trust_remote_code=False
-            )
-        except (OSError, ValueError) as error:
-            cause = " ".join(str(error).split())[:200]
-            raise MorphgoldError(f"cannot load {checkpoint} as a seq2seq model: {cause}") from error
-        return cls(model, tokenizer)
+        return cls(*load_as_published(transformers.AutoModelForSeq2SeqLM, checkpoint))
 
     def spells(self, texts: Sequence[str]) -> float:
         """The share of texts that its tokenizer gives back."""
@@ -124,7 +115,7 @@ class Network:
     @torch.inference_mode()
     def generate(self, words: Sequence[str]) -> list[list[tuple[str, float]]]:
         """A few outputs for each word, with their probabilities."""
-        found: list[list[tuple[str, float]]] = [[] for _ in words]
+        outputs: list[list[tuple[str, float]]] = [[] for _ in words]
         order = sorted(range(len(words)), key=lambda i: len(words[i]))
         for start in progress.track(range(0, len(order), 4 * _BATCH), "Decoding"):
             chosen = order[start : start + 4 * _BATCH]
@@ -144,12 +135,11 @@ class Network:
                 self._decode(output.sequences), output.sequences_scores.tolist(), strict=True
             )
             for n, (text, score) in enumerate(beams):
-                found[chosen[n // _BEAMS]].append((text, math.exp(score)))
-        return found
+                outputs[chosen[n // _BEAMS]].append((text, math.exp(score)))
+        return outputs
 
     def parts(self) -> Parts:
-        transformers.logging.disable_progress_bar()
-        with tempfile.TemporaryDirectory() as folder:
+        with quietly(), tempfile.TemporaryDirectory() as folder:
             self._model.save_pretrained(folder)
             self._tokenizer.save_pretrained(folder)
             return {f.name: np.fromfile(f, np.uint8) for f in sorted(Path(folder).iterdir())}

@@ -1,16 +1,14 @@
-"""Where models run, and loading them without running anyone's code."""
+"""Where models run, and in what precision."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
-from typing import Any
 
 import torch
-import transformers
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from morphgold.errors import InputError
-from morphgold.hub import download, is_hub_id
+from morphgold.checkpoints import load_model as load_model
+from morphgold.checkpoints import model_folder as model_folder
+from morphgold.checkpoints import quietly as quietly
 
 
 def best_device() -> torch.device:
@@ -33,43 +31,3 @@ def mixed_precision() -> Iterator[None]:
         sdpa_kernel(SDPBackend.MATH) if device == "cpu" and has_bf16() else nullcontext(),
     ):
         yield
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """`transformers` draws a bar for every file that it reads or writes."""
-    logging = transformers.logging
-    level, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)
-        if bars:
-            logging.enable_progress_bar()
-
-
-def model_folder(name: str | Path) -> Path:
-    if isinstance(name, str) and not Path(name).exists() and is_hub_id(name):
-        return download(name, ["*.json", "*.safetensors", "vocab.*", "merges.txt", "*.model"])
-    return Path(name)
-
-
-def load_model(kind: Any, name: str | Path, **options: Any) -> Any:
-    """`kind` is one of the `AutoModelFor…` classes. Weights must be safetensors, not pickles."""
-    folder = model_folder(name)
-    if not (folder / "config.json").exists():
-        raise InputError(name, None, "holds no model; if it is being trained, name a checkpoint")
-    try:
-        with quietly():
-            return kind.from_pretrained(
-                folder,
-                trust_remote_code=False,
-                use_kernels=False,  # They would be fetched from the Hub, and run.
-                use_safetensors=True,
-                dtype=torch.float32,
-                **options,
-            )
-    except (OSError, ValueError) as error:
-        raise InputError(name, None, f"is not a model of this kind ({str(error)[:200]})") from error
