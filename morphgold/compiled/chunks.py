@@ -13,7 +13,8 @@ import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
-from morphgold.compiled.instructions import load, prefetch
+from morphgold.compiled.caching import kernel
+from morphgold.compiled.prefetching import prefetch
 
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.integer[Any]]
@@ -54,17 +55,20 @@ class Numbered(NamedTuple):
     numbers: Ints
     ends: Ints
     """Where in the text each chunk ends."""
-    known: int
+    given_before: int
     """How many of the numbers had been given before."""
 
 
 @njit(inline="always")
-def _eight(address: Any, size: Any, offset: int) -> Any:
-    """Eight bytes of a chunk from an offset, with zeros past its end."""
-    return load(address + offset) & _MASKS[np.uint64(min(max(size - offset, 0), 8))]
+def _eight(data: Bytes, start: Any, size: Any, offset: int) -> Any:
+    """Eight bytes of a chunk from an offset, as one number with zeros past the chunk's end."""
+    eight = np.uint64(0)
+    for i in range(8):
+        eight |= np.uint64(data[np.uint64(start + offset + i)]) << np.uint64(8 * i)
+    return eight & _MASKS[np.uint64(min(max(size - offset, 0), 8))]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _chunk_ends(data: Bytes, classes: Bytes, cuts: NDArray[np.bool_]) -> Ints:
     ends, count, before = np.empty(len(data), np.int32), np.uint64(0), classes[data[0]]
     for place in range(1, len(data)):
@@ -76,56 +80,56 @@ def _chunk_ends(data: Bytes, classes: Bytes, cuts: NDArray[np.bool_]) -> Ints:
     return ends[: int(count) + 1]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _hashes(data: Bytes, ends: Ints) -> Ints:
     """With room after them for looking ahead."""
-    hashes, start, text = np.zeros(len(ends) + 3 * _AHEAD, np.uint32), 0, np.int64(data.ctypes.data)
+    hashes, start = np.zeros(len(ends) + 3 * _AHEAD, np.uint32), 0
     for n in range(len(ends)):
         size, state = ends[n] - start, np.uint64(0)
         for offset in range(0, max(size, _HEAD), 8):
-            state = (state ^ _eight(text + start, size, offset)) * _ODD
+            state = (state ^ _eight(data, start, size, offset)) * _ODD
             state ^= state >> np.uint64(32)
         hashes[n], start = state * _ODD >> np.uint64(32), ends[n]
     return hashes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _number(
-    data: Bytes, ends: Ints, first: int, numbers: Ints, table: _Table, known: int
+    data: Bytes, ends: Ints, first: int, numbers: Ints, table: _Table, count: int
 ) -> tuple[int, int]:
     """Number the chunks from `first` on, and add the new ones, until the table is half full.
 
-    Returns where it stopped, and how many chunks are then known.
+    Returns where it stopped, and how many chunks the table then has.
     """
     slots, edges, arena = table
     hashes, mask = _hashes(data, ends), len(slots) - 1
-    text, kept = np.int64(data.ctypes.data), np.int64(arena.ctypes.data)
+    arena_at = np.int64(arena.ctypes.data)
     slots_at, edges_at = np.int64(slots.ctypes.data), np.int64(edges.ctypes.data)
     for n in range(first, len(ends)):
         # A rare chunk misses the cache three times in a row, so each step is begun early.
         prefetch(slots_at + 4 * (hashes[n + 3 * _AHEAD] & mask))
         prefetch(edges_at + 4 * slots[hashes[n + 2 * _AHEAD] & mask])
-        prefetch(kept + edges[slots[hashes[n + _AHEAD] & mask]] - 8)
+        prefetch(arena_at + edges[slots[hashes[n + _AHEAD] & mask]] - 8)
         start, slot = ends[n - 1] if n else 0, hashes[n] & mask
         size = ends[n] - start
         while slots[slot]:
             held, differs = edges[slots[slot] - 1], np.uint64(0)
             if edges[slots[slot]] - held == size:
                 for at in range(0, max(size, _HEAD), 8):
-                    differs |= _eight(text + start, size, at) ^ _eight(kept + held, size, at)
+                    differs |= _eight(data, start, size, at) ^ _eight(arena, held, size, at)
                 if not differs:
                     break
             slot = (slot + 1) & mask
         if not slots[slot]:
-            if known + 1 == len(edges) or edges[known] + size + _HEAD > len(arena):
-                return n, known
+            if count + 1 == len(edges) or edges[count] + size + _HEAD > len(arena):
+                return n, count
             for place in range(size):
-                arena[edges[known] + place] = data[start + place]
-            edges[known + 1] = edges[known] + size
-            known += 1
-            slots[slot] = known
+                arena[edges[count] + place] = data[start + place]
+            edges[count + 1] = edges[count] + size
+            count += 1
+            slots[slot] = count
         numbers[n] = slots[slot]
-    return len(ends), known
+    return len(ends), count
 
 
 def _empty(slots: int) -> _Table:
@@ -148,13 +152,13 @@ class Chunks:
         """The number of each chunk of some text, which is not empty. It may be cut already."""
         if self.is_full:
             self._table, self.count = _empty(_FIRST_SLOTS), 0
-        data, known, done = np.frombuffer(text + bytes(_HEAD), np.uint8), self.count, 0
+        data, given_before, done = np.frombuffer(text + bytes(_HEAD), np.uint8), self.count, 0
         ends = _chunk_ends(data[:-_HEAD], _CLASSES, _CUTS) if ends is None else ends
         numbers = np.empty(len(ends), np.int32)
         while True:
             done, self.count = _number(data, ends, done, numbers, self._table, self.count)
             if done == len(ends):
-                return Numbered(numbers, ends, known)
+                return Numbered(numbers, ends, given_before)
             self._grow()
 
     def _grow(self) -> None:

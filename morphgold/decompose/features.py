@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from morphgold.decompose.hashing import Ints, Table, slots
+from morphgold.decompose.kernels.hashing import HashTable, Ints, slots
 from morphgold.decompose.paths import FOLDS, pieces, size
 from morphgold.decompose.unsupervised import Unsupervised
 
@@ -49,7 +49,7 @@ class _Counts:
 
     def __init__(self, texts: pl.Series, folds: pl.Series) -> None:
         ones = np.ones(len(texts), np.float32)
-        self._table = Table.of(_keys(texts), ones, folds.to_numpy().copy(), FOLDS + 1)
+        self._table = HashTable.of(_keys(texts), ones, folds.to_numpy().copy(), FOLDS + 1)
 
     def of(self, texts: pl.Series, folds: Ints) -> pl.Series:
         values, places = self._table.values, slots(self._table, _keys(texts))
@@ -60,7 +60,7 @@ class _Values:
     """A number for each text, and 0 for any other."""
 
     def __init__(self, texts: pl.Series, values: pl.Series) -> None:
-        self._table = Table.of(_keys(texts), values.to_numpy().astype(np.float32))
+        self._table = HashTable.of(_keys(texts), values.to_numpy().astype(np.float32))
 
     def of(self, texts: pl.Series) -> pl.Series:
         return pl.Series(self._table.values[slots(self._table, _keys(texts)), 0])
@@ -131,21 +131,21 @@ class Features:
         )
         self._branches = {c: _Values(branches["before"], branches[c]) for c in branches.columns[1:]}
 
-    def known_root(self, paths: pl.DataFrame) -> pl.Series:
+    def root_is_labelled(self, paths: pl.DataFrame) -> pl.Series:
         """Whether another label has the same first morph."""
         root = paths["canonical"].str.extract("^([^ ]+)")
-        return (self._roots.of(root, paths["fold"].to_numpy()) > 0).alias("known_root")
+        return (self._roots.of(root, paths["fold"].to_numpy()) > 0).alias("root_is_labelled")
 
     def _of_morphs(self, morphs: pl.DataFrame) -> pl.DataFrame:
         folds, keys = morphs["fold"].to_numpy(), morphs.select(**_KEYS)
-        found = {name: counts.of(keys[name], folds) for name, counts in self._counted.items()}
+        counted = {name: counts.of(keys[name], folds) for name, counts in self._counted.items()}
         for name, chances in self._chances.items():
-            found[f"{name}_rate"] = (found[name] + 0.1) / (chances.of(keys[name], folds) + 0.5)
+            counted[f"{name}_rate"] = (counted[name] + 0.1) / (chances.of(keys[name], folds) + 0.5)
         texts = morphs.select(
             closing=_closing, kept=pl.col("before").str.head(pl.col("end") - size("dropped"))
         )
         return pl.DataFrame(
-            found
+            counted
             | {name: values.of(texts["kept"]) for name, values in self._branches.items()}
             | {
                 "length": morphs.select(size("surface")).to_series(),
@@ -222,12 +222,12 @@ class Features:
                 )
             ),
             *(over_morphs(np.fmin, name, later) for name in ("tail", "closing_corpus")),
-            self.known_root(candidates),
+            self.root_is_labelled(candidates),
             (self._corpus.of(root) - values["corpus"][starts]).alias("respelled_gain"),
             pl.Series("morphs", ends - starts + 1),
-            self._corpus.of(candidates["word"]).alias("own"),
-            self._branches["mass"].of(candidates["word"]).alias("own_mass"),
-            self._capitalised.of(candidates["word"]).alias("own_name"),
+            self._corpus.of(candidates["word"]).alias("word_corpus"),
+            self._branches["mass"].of(candidates["word"]).alias("word_mass"),
+            self._capitalised.of(candidates["word"]).alias("word_name"),
         ]
         frame = candidates.select(
             "id",
@@ -241,8 +241,8 @@ class Features:
         ).hstack(columns)
         frame = frame.with_columns(
             (pl.col(_RELATIVE) - pl.col(_RELATIVE).max().over("id")).name.suffix("_gap"),
-            rarer=pl.col("own") - pl.col("first_corpus"),
-            rarer_longest=pl.col("own") - pl.col("longest_corpus"),
+            rarer=pl.col("word_corpus") - pl.col("first_corpus"),
+            rarer_longest=pl.col("word_corpus") - pl.col("longest_corpus"),
             ending=pl.col("letters") - pl.col("first_length"),
         )
         return frame.drop("id").cast(pl.Float32).to_numpy(order="c")

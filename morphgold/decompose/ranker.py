@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from morphgold import progress
 from morphgold.decompose import calibration
 from morphgold.decompose.archive import Parts
-from morphgold.decompose.crf import Doubles
 from morphgold.decompose.features import Features
+from morphgold.decompose.kernels.crf import Doubles
 from morphgold.decompose.paths import FEW, TAGS, answer, pooled
 from morphgold.decompose.respelling import find_respellings, with_respellings
 from morphgold.decompose.softmax import Groups, boost, fit_linear
@@ -22,7 +22,7 @@ _MOST_TRAINED, _SAMPLED = 60_000, 30_000
 _OUTGROWN = 10_000  # full-depth labels, after which the rules have nothing to add
 _ROUNDS = (0, 10, 20, 40, 70, 100, 150, 200)
 _UNPROPOSED = -9.0
-# Before any label, the weights of: the tagger, the rules, a known root, a respelling, and the
+# Before any label, the weights of: the tagger, the rules, a labelled root, a respelling, and the
 # rules' probability, which unlike its log is not swayed by the few cases where they fail badly.
 _TRUST = (0.0, 1.0, 1.0, -2.0, 0.0)
 _BOUNDS = [(0.0, 2.0), (0.0, 2.0), (0.0, 3.0), (-8.0, 0.0), (0.0, 5.0)]
@@ -89,7 +89,7 @@ class Ranker:
     def _boost(
         self, candidates: pl.DataFrame, start: Doubles, every: Groups, useful: NDArray[np.bool_]
     ) -> Doubles:
-        """Cross-validation picks the number of trees, and gives scores that saw no own label."""
+        """Cross-validation picks the number of trees, and no word's score has seen its label."""
         matrix = self._features.matrix(candidates)
         part = candidates["id"].to_numpy() % _PARTS
         staged = np.tile(start, (len(_ROUNDS), 1))
@@ -141,7 +141,7 @@ class Ranker:
         stages = candidates.select(
             "tagger",
             "rules",
-            self._features.known_root(candidates),
+            self._features.root_is_labelled(candidates),
             pl.col("respelling") > 0,
             pl.col("rules_split").exp(),
         )

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from morphgold.decompose.crf import Doubles
+from morphgold.decompose.kernels.crf import Doubles
 
 PARAMETERS = {
     "learning_rate": 0.09,
@@ -77,8 +77,8 @@ def fit_linear(
         loss = groups.loss(scores) + 2 * float(away @ away)
         return loss, groups.gradients(scores)[0] @ columns + 4 * away
 
-    found: Doubles = minimize(objective, np.array(prior), jac=True, bounds=bounds).x
-    return found
+    fitted: Doubles = minimize(objective, np.array(prior), jac=True, bounds=bounds).x
+    return fitted
 
 
 def boost(

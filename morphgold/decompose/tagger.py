@@ -9,8 +9,16 @@ import numpy as np
 import polars as pl
 
 from morphgold import progress
-from morphgold.decompose import crf, lattice
-from morphgold.decompose.hashing import Floats, Ints, Strings, Table, edge_hashes, hashes, salted
+from morphgold.decompose.kernels import crf, lattice
+from morphgold.decompose.kernels.hashing import (
+    Floats,
+    HashTable,
+    Ints,
+    Strings,
+    edge_hashes,
+    hashes,
+    salted,
+)
 from morphgold.decompose.paths import FOLDS, pieces, size
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.morphology.analysis import Depth
@@ -50,7 +58,7 @@ class Tagger:
         self._rewrites = _rewrites(changes)
         sisters = _sisters(morphs, prior)
         rules = self._rewrites
-        self._known = lattice.Knowledge(
+        self._knowledge = lattice.Knowledge(
             _corpus_table(prior.table.head(_MOST_CORPUS_WORDS)),
             _label_table(labels, morphs, changes),
             lattice.Rewrites(
@@ -79,12 +87,12 @@ class Tagger:
             for _ in range(epochs):
                 order = random.permutation(len(labels))
                 crf.learn(
-                    weights, squares, folds, order, words, constraints, self._known, self._rate
+                    weights, squares, folds, order, words, constraints, self._knowledge, self._rate
                 )
                 advance(1)
             return [
-                (own, self._propose(own, words, np.flatnonzero(words.fold == fold)))
-                for own, fold in zip(weights.T.copy(), folds, strict=True)
+                (model, self._propose(model, words, np.flatnonzero(words.fold == fold)))
+                for model, fold in zip(weights.T.copy(), folds, strict=True)
             ]
 
         shares = np.array_split(np.arange(1, FOLDS + 1), _THREADS)
@@ -104,7 +112,7 @@ class Tagger:
         return self._paths(queries, rows)
 
     def _propose(self, weights: Floats, words: crf.Words, chosen: Ints) -> crf.Doubles:
-        return crf.propose(weights, chosen, words, self._known, _PATHS, _MARGIN)
+        return crf.propose(weights, chosen, words, self._knowledge, _PATHS, _MARGIN)
 
     def _paths(self, queries: pl.DataFrame, rows: list[crf.Doubles]) -> pl.DataFrame:
         names = ["row", "path", "tagger", "start", "end", "rewrite"]
@@ -169,16 +177,16 @@ def _sisters(morphs: pl.DataFrame, prior: Unsupervised) -> list[str]:
     return list(dict.fromkeys([*common, *ranked]))[: lattice.MAX_SISTERS]
 
 
-def _corpus_table(counts: pl.DataFrame) -> Table:
+def _corpus_table(counts: pl.DataFrame) -> HashTable:
     beginnings, ends = edge_hashes(Strings.of(counts["word"].to_list()))
     keys = (salted(lattice.BEGINNING, beginnings), salted(lattice.END, ends))
     amounts = np.concatenate((counts["count"].to_numpy(), np.ones(2 * len(ends)))).astype(
         np.float32
     )
-    return Table.of(np.concatenate((_hashed(lattice.WORD, counts["word"]), *keys)), amounts)
+    return HashTable.of(np.concatenate((_hashed(lattice.WORD, counts["word"]), *keys)), amounts)
 
 
-def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame, changes: pl.DataFrame) -> Table:
+def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame, changes: pl.DataFrame) -> HashTable:
     inner = morphs.filter(~pl.col("last"))
     rooted = labels.drop_nulls("root")
     bare = rooted.filter(pl.col("segments").is_null())
@@ -208,7 +216,7 @@ def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame, changes: pl.DataFra
     ]
     keys = np.concatenate([keys for keys, _ in counted])
     folds = np.concatenate([np.asarray(folds) for _, folds in counted])
-    return Table.of(keys, np.ones(len(keys), np.float32), folds, FOLDS + 1)
+    return HashTable.of(keys, np.ones(len(keys), np.float32), folds, FOLDS + 1)
 
 
 def _constraints(labels: pl.DataFrame) -> crf.Constraints:
@@ -217,8 +225,8 @@ def _constraints(labels: pl.DataFrame) -> crf.Constraints:
     columns = labels.select("word", "segments", "canonical", "root", "open")
     for word, segments, canonical, root, is_open in columns.iter_rows():
         surfaces = (segments or word).split(" ")
-        known = canonical.split(" ") if canonical else [root or "", *[""] * (len(surfaces) - 1)]
-        for i, (surface, form) in enumerate(zip(surfaces, known, strict=True)):
+        stated = canonical.split(" ") if canonical else [root or "", *[""] * (len(surfaces) - 1)]
+        for i, (surface, form) in enumerate(zip(surfaces, stated, strict=True)):
             inside = crf.UNKNOWN if segments is None or (is_open and i == 0) else crf.NO_CUT
             cuts += [crf.CUT, *[inside] * (len(surface) - 1)]
             forms += ["" if is_open and i == 0 else form, *[""] * (len(surface) - 1)]

@@ -1,14 +1,13 @@
-import hashlib
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morphgold.decompose import crf, hashing, lattice
-from morphgold.decompose.crf import best_paths, marginals
+from morphgold.decompose.kernels import hashing
+from morphgold.decompose.kernels.crf import best_paths, marginals
+from morphgold.decompose.kernels.templates import Cut, Edge
 
 LENGTH = 5
 SPAN = st.sets(st.integers(0, LENGTH), min_size=2, max_size=2).map(sorted)
@@ -33,8 +32,8 @@ def test_the_kernels_equal_a_listing_of_all_paths(edges):
     through = [
         sum(math.exp(s) for s, path in paths if n in path) / total for n in range(len(edges))
     ]
-    found, found_total = marginals(starts, ends, np.exp(scores), LENGTH)
-    assert [*found, found_total] == pytest.approx([*through, total])
+    probabilities, summed_odds = marginals(starts, ends, np.exp(scores), LENGTH)
+    assert [*probabilities, summed_odds] == pytest.approx([*through, total])
     best = sorted((score for score, _ in paths), reverse=True)[:4]
     assert best_paths(starts, ends, scores, LENGTH, 4)[0][-1, : len(best)] == pytest.approx(best)
 
@@ -44,13 +43,12 @@ def test_a_table_counts_beginnings_and_ends_as_a_list_does(words):
     cuts = [(word[: i + 1], word[i:]) for word in words for i in range(len(word))]
     for side, hashed in enumerate(hashing.edge_hashes(hashing.Strings.of(words))):
         texts = [cut[side] for cut in cuts]
-        table = hashing.Table.of(hashing.salted(1, hashed), np.ones(len(texts), np.float32))
+        table = hashing.HashTable.of(hashing.salted(1, hashed), np.ones(len(texts), np.float32))
         asked = [*texts, "absent"]
         slots = [hashing.slot(table.keys, key) for key in hashing.salted(1, hashing.hashes(asked))]
         assert table.values[slots, 0].tolist() == [texts.count(text) for text in asked]
 
 
-@pytest.mark.parametrize(("caller", "callee"), [(crf, lattice), (lattice, hashing)])
-def test_a_changed_kernel_recompiles_its_callers(caller, callee):
-    source = Path(callee.__file__).read_text(encoding="utf-8")
-    assert hashlib.sha256(source.encode()).hexdigest()[:8] == caller._COMPILED_WITH
+def test_no_two_templates_share_a_number():
+    numbers = [*Cut.__members__.values(), *Edge.__members__.values()]
+    assert len(set(numbers)) == len(numbers)

@@ -4,14 +4,17 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from morphgold.decompose.hashing import Floats, Ints
-from morphgold.decompose.lattice import MAX_EDGES, Knowledge, Lattice, build, new_lattice
-
-# Numba's cache notices changes to this file alone, so a test keeps this hash of what it calls.
-_COMPILED_WITH = "f76ddf89"
+from morphgold.compiled.caching import kernel
+from morphgold.decompose.kernels.hashing import Floats, Ints
+from morphgold.decompose.kernels.lattice import (
+    MAX_EDGES,
+    Knowledge,
+    MorphLattice,
+    build,
+    new_lattice,
+)
 
 NO_CUT, CUT, UNKNOWN = 0, 1, 2
 _NEVER = -1e30
@@ -39,8 +42,8 @@ class Constraints(NamedTuple):
     """One for each word."""
 
 
-@njit(cache=True, nogil=True)
-def _scores(lattice: Lattice, edges: int, length: int, weights: Floats) -> Doubles:
+@kernel
+def _scores(lattice: MorphLattice, edges: int, length: int, weights: Floats) -> Doubles:
     """Each edge's score, with that of the cut at its end. `weights` has a column for each model."""
     models = weights.shape[1]
     cuts, scores = np.zeros((length + 1, models)), np.zeros((edges, models))
@@ -56,7 +59,7 @@ def _scores(lattice: Lattice, edges: int, length: int, weights: Floats) -> Doubl
     return scores.T.copy()
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def marginals(starts: Ints, ends: Ints, odds: Doubles, length: int) -> tuple[Doubles, float]:
     """The probability of each edge, and the sum over all paths of the product of their odds."""
     forward, backward = np.zeros(length + 1), np.zeros(length + 1)
@@ -65,14 +68,14 @@ def marginals(starts: Ints, ends: Ints, odds: Doubles, length: int) -> tuple[Dou
         forward[ends[e]] += forward[starts[e]] * odds[e]
     for e in range(len(odds) - 1, -1, -1):
         backward[starts[e]] += backward[ends[e]] * odds[e]
-    found = np.zeros(len(odds))
+    probabilities = np.zeros(len(odds))
     for e in range(len(odds) if 0 < forward[length] < np.inf else 0):
-        found[e] = forward[starts[e]] * odds[e] * backward[ends[e]] / forward[length]
-    return found, forward[length]
+        probabilities[e] = forward[starts[e]] * odds[e] * backward[ends[e]] / forward[length]
+    return probabilities, forward[length]
 
 
-@njit(cache=True, nogil=True)
-def _allowed(lattice: Lattice, edges: int, cut: Ints, form: Ints) -> NDArray[np.bool_]:
+@kernel
+def _allowed(lattice: MorphLattice, edges: int, cut: Ints, form: Ints) -> NDArray[np.bool_]:
     """Which edges agree with the label.
 
     If no edge gives a morph's canonical form, any form will do: its boundaries still teach.
@@ -89,7 +92,7 @@ def _allowed(lattice: Lattice, edges: int, cut: Ints, form: Ints) -> NDArray[np.
     return allowed
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def learn(
     weights: Floats,
     squares: Floats,
@@ -97,7 +100,7 @@ def learn(
     order: Ints,
     words: Words,
     labels: Constraints,
-    known: Knowledge,
+    knowledge: Knowledge,
     rate: float,
 ) -> None:
     """AdaGrad on the likelihood of all the paths that agree with each label.
@@ -109,7 +112,7 @@ def learn(
     for word in order:
         first, last, fold = words.offsets[word], words.offsets[word + 1], words.fold[word]
         length = last - first
-        edges = build(lattice, words.chars[first:last], words.capital[word], fold, known)
+        edges = build(lattice, words.chars[first:last], words.capital[word], fold, knowledge)
         allowed = _allowed(lattice, edges, labels.cut[first:last], labels.form[first:last])
         scores = _scores(lattice, edges, length, weights)
         for model in range(len(scores)):
@@ -132,7 +135,7 @@ def learn(
                     weights[cell] += rate * gradients[i] / math.sqrt(squares[cell])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def best_paths(
     starts: Ints, ends: Ints, scores: Doubles, length: int, most: int
 ) -> tuple[Doubles, Ints]:
@@ -157,16 +160,16 @@ def best_paths(
     return best, back
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def propose(
-    weights: Floats, chosen: Ints, words: Words, known: Knowledge, most: int, margin: float
+    weights: Floats, chosen: Ints, words: Words, knowledge: Knowledge, most: int, margin: float
 ) -> Doubles:
     """A row `word, rank, log probability, start, end, rewrite` for each morph of the best paths."""
     lattice = new_lattice()
     rows, used = np.empty((16 * len(chosen) + 16, 6)), 0
     for word in chosen:
         chars = words.chars[words.offsets[word] : words.offsets[word + 1]]
-        edges = build(lattice, chars, words.capital[word], words.fold[word], known)
+        edges = build(lattice, chars, words.capital[word], words.fold[word], knowledge)
         scores = _scores(lattice, edges, len(chars), weights.reshape(-1, 1))[0]
         best, back = best_paths(lattice.start, lattice.end, scores, len(chars), most)
         _, total = marginals(lattice.start, lattice.end, np.exp(scores), len(chars))

@@ -3,13 +3,14 @@
 The hash is a polynomial, so that of any substring, or of two strings joined, takes constant time.
 """
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar, cast
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numba import njit
 from numpy.typing import NDArray
+
+from morphgold.compiled.caching import kernel, leaf
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -17,13 +18,6 @@ Floats = NDArray[np.float32]
 _BASE = 0x5851F42D4C957F2D
 _SCRAMBLE = 0x2545F4914F6CDD1D
 POWERS = np.cumprod(np.array([1, *[_BASE] * 1024], np.int64))
-
-F = TypeVar("F", bound=Callable[..., object])
-
-
-def leaf(function: F) -> F:
-    """Compile a function that allocates nothing. Counting references would be most of its time."""
-    return cast(F, njit(cache=True, nogil=True, _nrt=False)(function))  # type: ignore[call-overload]
 
 
 class Strings(NamedTuple):
@@ -39,7 +33,7 @@ class Strings(NamedTuple):
         return cls(chars, np.concatenate(([0], np.cumsum(lengths))))
 
 
-class Table(NamedTuple):
+class HashTable(NamedTuple):
     """Open addressing. A key of 0 marks a free slot, whose values stay 0."""
 
     keys: Ints
@@ -48,7 +42,7 @@ class Table(NamedTuple):
     @classmethod
     def of(
         cls, keys: Ints, amounts: Floats, columns: Ints | None = None, width: int = 1
-    ) -> "Table":
+    ) -> "HashTable":
         """Sums amounts by key into column 0, and into the given column as well."""
         size = 1 << int(2 * pl.Series(keys).n_unique() + 2).bit_length()
         table = cls(np.zeros(size, np.int64), np.zeros((size, width), np.float32))
@@ -75,7 +69,7 @@ def substring(prefixes: Ints, start: int, end: int) -> int:
     return int(prefixes[end] - prefixes[start] * POWERS[end - start])
 
 
-@njit(cache=True)
+@kernel
 def prefix_hashes(chars: Ints) -> Ints:
     prefixes = np.zeros(len(chars) + 1, np.int64)
     for i in range(len(chars)):
@@ -83,8 +77,8 @@ def prefix_hashes(chars: Ints) -> Ints:
     return prefixes
 
 
-@njit(cache=True)
-def _fill(table: Table, keys: Ints, amounts: Floats, columns: Ints) -> None:
+@kernel
+def _fill(table: HashTable, keys: Ints, amounts: Floats, columns: Ints) -> None:
     for i in range(len(keys)):
         place = slot(table.keys, keys[i])
         table.keys[place] = keys[i]
@@ -93,28 +87,28 @@ def _fill(table: Table, keys: Ints, amounts: Floats, columns: Ints) -> None:
             table.values[place, columns[i]] += amounts[i]
 
 
-@njit(cache=True)
-def slots(table: Table, keys: Ints) -> Ints:
-    found = np.empty_like(keys)
+@kernel
+def slots(table: HashTable, keys: Ints) -> Ints:
+    places = np.empty_like(keys)
     for i in range(len(keys)):
-        found[i] = slot(table.keys, keys[i])
-    return found
+        places[i] = slot(table.keys, keys[i])
+    return places
 
 
-@njit(cache=True)
+@kernel
 def _hashes(strings: Strings) -> Ints:
-    found = np.zeros(len(strings.offsets) - 1, np.int64)
-    for i in range(len(found)):
+    hashed = np.zeros(len(strings.offsets) - 1, np.int64)
+    for i in range(len(hashed)):
         for char in strings.chars[strings.offsets[i] : strings.offsets[i + 1]]:
-            found[i] = found[i] * _BASE + char
-    return found
+            hashed[i] = hashed[i] * _BASE + char
+    return hashed
 
 
 def hashes(strings: Sequence[str]) -> Ints:
     return _hashes(Strings.of(strings))
 
 
-@njit(cache=True)
+@kernel
 def salted(kind: int, plain: Ints) -> Ints:
     """Keys that keep the kinds of string in one table apart."""
     keys = np.empty_like(plain)
@@ -123,7 +117,7 @@ def salted(kind: int, plain: Ints) -> Ints:
     return keys
 
 
-@njit(cache=True)
+@kernel
 def edge_hashes(strings: Strings) -> tuple[Ints, Ints]:
     """The hashes of every beginning and of every end of the strings."""
     beginnings, ends = np.empty_like(strings.chars), np.empty_like(strings.chars)
