@@ -25,16 +25,16 @@ def mine_suffixes(words: pl.Series, most: int = _MOST) -> list[str]:
     branches = pl.col("suffix").str.head(1).n_unique().over("stem")
     cuts = cuts.with_columns(shared=branches > 1).filter(pl.col("suffix") != "")
     before = pl.col("stem").str.tail(1)
-    found = cuts.group_by("suffix").agg(
+    suffixes = cuts.group_by("suffix").agg(
         stems=pl.col("shared").sum(),
         reliability=pl.col("shared").mean(),
         sameness=before.unique_counts().max() / pl.len(),
     )
-    found = found.filter(
+    suffixes = suffixes.filter(
         pl.col("stems") >= 3, pl.col("reliability") > 0.5, pl.col("sameness") < 0.6
     )
     worth = pl.col("stems") * pl.col("reliability") ** 2
-    return found.sort(worth, "suffix", descending=[True, False])["suffix"].head(most).to_list()
+    return suffixes.sort(worth, "suffix", descending=[True, False])["suffix"].head(most).to_list()
 
 
 def mine_prefixes(words: pl.Series, most: int = _MOST // 2) -> list[str]:
@@ -47,9 +47,9 @@ def mine_prefixes(words: pl.Series, most: int = _MOST // 2) -> list[str]:
         )
         for n in range(2, _LONGEST + 1)
     )
-    found = cuts.group_by("prefix").agg(stems=pl.col("free").sum(), share=pl.col("free").mean())
-    found = found.filter(pl.col("stems") >= max(3, len(words) / 2000), pl.col("share") > 0.3)
-    return found.sort("stems", "prefix", descending=[True, False])["prefix"].head(most).to_list()
+    prefixes = cuts.group_by("prefix").agg(stems=pl.col("free").sum(), share=pl.col("free").mean())
+    prefixes = prefixes.filter(pl.col("stems") >= max(3, len(words) / 2000), pl.col("share") > 0.3)
+    return prefixes.sort("stems", "prefix", descending=[True, False])["prefix"].head(most).to_list()
 
 
 def completed(pack: Pack, words: pl.Series) -> Pack:

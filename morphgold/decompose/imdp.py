@@ -55,15 +55,15 @@ class Inventory:
                 continue
             for end in range(start + 1, min(len(text) - (start == 0), start + _LONGEST_PART) + 1):
                 piece = text[start:end]
-                found = [(Role.ROOT, piece)] if piece in self._roots else []
+                candidates = [(Role.ROOT, piece)] if piece in self._roots else []
                 if piece in self._prefixes and end < len(text):
-                    found.append((Role.PREFIX, piece))
+                    candidates.append((Role.PREFIX, piece))
                 if piece in self._suffixes and start:
-                    found.append((Role.SUFFIX, piece))
+                    candidates.append((Role.SUFFIX, piece))
                 if text[end:] in self._suffixes:
                     restored = self._pack.restore(piece, text[end:])
-                    found += ((Role.ROOT, root) for root in restored if root in self._roots)
-                for role, form in found:
+                    candidates += ((Role.ROOT, root) for root in restored if root in self._roots)
+                for role, form in candidates:
                     reached.add(end)
                     yield Part(start, end, role, form)
 
@@ -116,7 +116,7 @@ def find_atoms(stems: Mapping[str, int], pack: Pack) -> dict[Candidate, float]:
     # the scores that the paper's rounds settle on.
     candidates = sorted([*affixes, *((Role.ROOT, r) for r in roots)], key=lambda c: (len(c[1]), c))
     for role, form in progress.track(candidates, "Finding atoms"):
-        own = 1 / len(aksharas(form))
+        initial = 1 / len(aksharas(form))
         if role is Role.ROOT:
             # A word is not made of rarer words.
             usable = [
@@ -133,8 +133,8 @@ def find_atoms(stems: Mapping[str, int], pack: Pack) -> dict[Candidate, float]:
             halves = (((role, form[:i]), (role, form[i:])) for i in range(2, len(form) - 1))
             sums = (scores[a] + scores[b] for a, b in halves if a in scores and b in scores)
             explanation = max(sums, default=0.0)
-        scores[role, form] = own / (1 + explanation) if explanation > own else own
-        if explanation > own:
+        scores[role, form] = initial / (1 + explanation) if explanation > initial else initial
+        if explanation > initial:
             explained.add((role, form))
     threshold = otsu(list(scores.values()))
     return {c: s for c, s in scores.items() if c not in explained or s >= threshold}

@@ -74,15 +74,17 @@ class NeuralRanker:
             )
         self._network.fit(pairs.rows(), steps, tuning=checkpoint is not None)
 
-        own = self._generate(held)
+        generated = self._generate(held)
         if self._default is None:
             others = self._others(held)
         else:
             checks = self._default.train()
             others = checks.join(held, on="id", how="semi").rename({"confidence": "p"})
             shares = np.linspace(0, 0.9, 10).tolist()
-            self._share = max(shares, key=lambda share: self._likelihood(own, others, share, held))
-        ranked = self._mixed(own, others, self._share)
+            self._share = max(
+                shares, key=lambda share: self._likelihood(generated, others, share, held)
+            )
+        ranked = self._mixed(generated, others, self._share)
         self._calibration = calibration.fit(ranked, held, paths.answer(self._depth))
         return (
             checks
@@ -97,9 +99,9 @@ class NeuralRanker:
         )
 
     def _likelihood(
-        self, own: pl.DataFrame, others: pl.DataFrame, share: float, held: pl.DataFrame
+        self, generated: pl.DataFrame, others: pl.DataFrame, share: float, held: pl.DataFrame
     ) -> float:
-        first = self._as_checked(self._mixed(own, others, share), held).filter(rank=0)
+        first = self._as_checked(self._mixed(generated, others, share), held).filter(rank=0)
         return float((first["support"] + 0.01).log().sum())
 
     def rank(self, queries: pl.DataFrame) -> pl.DataFrame:
@@ -121,9 +123,9 @@ class NeuralRanker:
             return self._default.rank(queries).rename({"confidence": "p"})
         return self._prior.propose(queries, self._depth).with_columns(p=pl.col("rules").exp())
 
-    def _mixed(self, own: pl.DataFrame, others: pl.DataFrame, share: float) -> pl.DataFrame:
+    def _mixed(self, generated: pl.DataFrame, others: pl.DataFrame, share: float) -> pl.DataFrame:
         """The probability that the network spent on what could not be placed goes to the others."""
-        spent = own.group_by("id").agg(spent=pl.col("p").sum())
+        spent = generated.group_by("id").agg(spent=pl.col("p").sum())
         rest = 1 - share * pl.col("spent").fill_null(0)
         others = others.join(spent, on="id", how="left", maintain_order="left")
         if self._default is None:
@@ -131,7 +133,7 @@ class NeuralRanker:
         both = pl.concat(
             [
                 others.select("id", *frames.MORPH_COLUMNS, p=pl.col("p") * rest),
-                own.with_columns(pl.col("p") * share),
+                generated.with_columns(pl.col("p") * share),
             ],
             how="diagonal",
         )
@@ -141,9 +143,9 @@ class NeuralRanker:
         return paths.pooled(summed, paths.answer(self._depth))
 
     def parts(self) -> Parts:
-        own = {"labels": self._labels, "share": self._share, "calibration": self._calibration}
+        mixing = {"labels": self._labels, "share": self._share, "calibration": self._calibration}
         default = nested("default", self._default.parts()) if self._default else {}
-        return own | default | nested("network", self._network.parts())
+        return mixing | default | nested("network", self._network.parts())
 
     @classmethod
     def from_parts(cls, parts: Parts, prior: Unsupervised, depth: Depth) -> "NeuralRanker":

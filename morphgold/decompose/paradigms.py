@@ -12,7 +12,7 @@ from typing import NamedTuple
 from morphgold.morphology.pack import Pack, Slot, ends_like
 
 # Weights beside the log of the sisters' support. They were set on training data in three languages.
-_OWN_FREQUENCY = 0.2  # for staying whole, by the word's own log frequency
+_WHOLE_FREQUENCY = 0.2  # for staying whole, by the word's own log frequency
 _ROOT_FREQUENCY = 0.6
 _ROOT_UNSEEN = -0.3
 _OUTNUMBERING = -0.4  # by the log of how much commoner the word is than its root, past 10 times
@@ -22,7 +22,7 @@ _SHORT_STEM = -0.8
 _SHARPNESS = 2.0
 
 
-class Reading(NamedTuple):
+class ParadigmReading(NamedTuple):
     segments: tuple[str, ...]
     root: str
     probability: float
@@ -75,18 +75,22 @@ class Paradigms:
 
     def scores(self, word: str) -> dict[tuple[tuple[str, ...], str], float]:
         """The score of each way to read a word, by its segments and root."""
-        own = self._log_count(word)
-        scores: dict[tuple[tuple[str, ...], str], float] = {((word,), word): _OWN_FREQUENCY * own}
+        frequency = self._log_count(word)
+        scores: dict[tuple[tuple[str, ...], str], float] = {
+            ((word,), word): _WHOLE_FREQUENCY * frequency
+        }
         for paradigm, stem, slot in self._matches(word):
             root = stem + self._pack.paradigms[paradigm].root
             ending = sum(map(len, slot.endings))
-            score = math.log1p(max(0.0, self._support[paradigm].get(stem, 0.0) - own))
+            score = math.log1p(max(0.0, self._support[paradigm].get(stem, 0.0) - frequency))
             if root == word:
-                score += _OWN_FREQUENCY * own
+                score += _WHOLE_FREQUENCY * frequency
             else:
-                seen = self._log_count(root)
-                score += _INFLECTED + (_ROOT_FREQUENCY * math.log1p(seen) if seen else _ROOT_UNSEEN)
-                score += _OUTNUMBERING * max(0.0, own - seen - math.log(10))
+                root_frequency = self._log_count(root)
+                score += _INFLECTED + (
+                    _ROOT_FREQUENCY * math.log1p(root_frequency) if root_frequency else _ROOT_UNSEEN
+                )
+                score += _OUTNUMBERING * max(0.0, frequency - root_frequency - math.log(10))
                 score += _ENDING_LETTER * min(ending, 5) + _SHORT_STEM * (len(stem) < 3)
             key = ((word[: len(word) - ending], *slot.endings), root)
             scores[key] = max(score, scores.get(key, -math.inf))
@@ -97,11 +101,11 @@ class Paradigms:
                     scores[(*segments, clitic), root] = score
         return scores
 
-    def readings(self, word: str) -> list[Reading]:
+    def readings(self, word: str) -> list[ParadigmReading]:
         """Best first. The probabilities order readings well, and are not calibrated."""
         scores = self.scores(word)
         best = max(scores.values())
         weights = {key: math.exp(_SHARPNESS * (score - best)) for key, score in scores.items()}
         total = sum(weights.values())
         ranked = sorted(weights.items(), key=lambda item: -item[1])
-        return [Reading(*key, weight / total) for key, weight in ranked]
+        return [ParadigmReading(*key, weight / total) for key, weight in ranked]

@@ -53,8 +53,8 @@ class Roles:
             self._usual.get(key) or Morph(None, None) for key in zip(forms, places, strict=True)
         ]
         roles = [
-            self._listed(form, place) if known.role is Role.UNKNOWN else known.role
-            for form, place, known in zip(forms, places, usual, strict=True)
+            self._listed(form, place) if in_gold.role is Role.UNKNOWN else in_gold.role
+            for form, place, in_gold in zip(forms, places, usual, strict=True)
         ]
         open_ = [i for i, role in enumerate(roles) if role is Role.UNKNOWN]
         if Role.ROOT not in roles:
@@ -70,8 +70,8 @@ class Roles:
             elif roles[i] is Role.UNKNOWN:
                 roles[i] = Role.PREFIX if i < root else Role.SUFFIX
         return [
-            Morph(surface, form, role, Function.UNKNOWN if role is Role.ROOT else known.function)
-            for surface, form, role, known in zip(surfaces, forms, roles, usual, strict=True)
+            Morph(surface, form, role, Function.UNKNOWN if role is Role.ROOT else in_gold.function)
+            for surface, form, role, in_gold in zip(surfaces, forms, roles, usual, strict=True)
         ]
 
     def _listed(self, form: str, place: int) -> Role:

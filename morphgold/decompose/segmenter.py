@@ -105,7 +105,7 @@ class Segmenter:
         try:
             prior = Unsupervised(Pack.model_validate(parts["pack"]), parts["counts"])
             stored = {depth: under(depth.value, parts) for depth in Depth}
-            rankers = {d: load_ranker(own, prior, d) for d, own in stored.items() if own}
+            rankers = {d: load_ranker(saved, prior, d) for d, saved in stored.items() if saved}
             roles = Roles(parts["roles"], prior.given_pack)
             return cls(prior, rankers, roles, parts["checks"], parts["unseen"])
         except (KeyError, IndexError, ValueError) as error:
@@ -154,15 +154,17 @@ class Segmenter:
         return self.roles.assign(*paths.unfuse(segments, canonical))
 
     def _at_once(self, ranked: pl.DataFrame) -> dict[int, list[Guess]]:
-        found: dict[int, list[tuple[Sequence[Morph], float]]] = defaultdict(list)
+        by_word: dict[int, list[tuple[Sequence[Morph], float]]] = defaultdict(list)
         for number, *path, confidence in ranked.iter_rows():
-            found[number].append((self._morphs(*path), confidence))
-        return {n: with_ending_confidence(ways, self.prior.given_pack) for n, ways in found.items()}
+            by_word[number].append((self._morphs(*path), confidence))
+        return {
+            n: with_ending_confidence(ways, self.prior.given_pack) for n, ways in by_word.items()
+        }
 
     def _ending_first(self, ranked: pl.DataFrame) -> dict[int, list[Guess]]:
         roots = ranked["canonical"].str.extract("^([^ ]+)")
         inside = self._split_stems(roots.unique(maintain_order=True).to_list())
-        found: dict[int, list[Guess]] = defaultdict(list)
+        guesses: dict[int, list[Guess]] = defaultdict(list)
         for (number, segments, canonical, *_, p), root in zip(
             ranked.iter_rows(), roots, strict=True
         ):
@@ -173,10 +175,11 @@ class Segmenter:
             ]
             root = root.partition(paths.FUSED)[0]
             for morphs, sure in grafted(stem, root, *inside.get(root, ((), 0.0))):
-                found[number].append(Guess([*morphs, *endings], p * sure, p, root))
+                guesses[number].append(Guess([*morphs, *endings], p * sure, p, root))
         # The first keeps its place, so that the best ending is also the best at depth `inflection`.
         return {
-            n: [g[0], *sorted(g[1:], key=lambda guess: -guess.confidence)] for n, g in found.items()
+            n: [g[0], *sorted(g[1:], key=lambda guess: -guess.confidence)]
+            for n, g in guesses.items()
         }
 
     def _split_stems(self, roots: list[str]) -> dict[str, tuple[Sequence[Morph], float]]:
@@ -214,7 +217,9 @@ def with_ending_confidence(
     ]
     return [
         Guess(
-            morphs, p, sum(q for (_, q), other in zip(ways, endings, strict=True) if other == own)
+            morphs,
+            p,
+            sum(q for (_, q), other in zip(ways, endings, strict=True) if other == ending),
         )
-        for (morphs, p), own in zip(ways, endings, strict=True)
+        for (morphs, p), ending in zip(ways, endings, strict=True)
     ]

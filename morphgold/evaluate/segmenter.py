@@ -90,9 +90,9 @@ def _counts(gold: Analysis, guess: Analysis, depth: Depth) -> Iterator[tuple[str
 def _difference(pair: _Pair) -> tuple[str, str]:
     """The morphs in which they differ. A stem is an ellipsis, so that like errors add up."""
 
-    def shape(own: Sequence[str], other: Sequence[str]) -> str:
-        rest = [morph for morph in own[1:] if morph not in other[1:]]
-        return "|".join(["…", *rest]) if rest or len(own) > 1 else "whole"
+    def shape(morphs: Sequence[str], other: Sequence[str]) -> str:
+        rest = [morph for morph in morphs[1:] if morph not in other[1:]]
+        return "|".join(["…", *rest]) if rest or len(morphs) > 1 else "whole"
 
     return shape(pair.gold, pair.predicted), shape(pair.predicted, pair.gold)
 

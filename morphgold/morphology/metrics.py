@@ -25,9 +25,3 @@ def morph_overlap(predicted: Sequence[str], gold: Sequence[str]) -> Overlap:
 def morph_distance(predicted: Sequence[str], gold: Sequence[str]) -> int:
     """As in SIGMORPHON 2022: the edit distance in characters, a boundary counting as one."""
     return Levenshtein.distance("|".join(predicted), "|".join(gold))
-
-
-def f1(overlaps: Collection[Overlap]) -> float:
-    """Micro-averaged. Where there is nothing to find and nothing is found, it is 1."""
-    total = sum(o.predicted + o.gold for o in overlaps)
-    return 2 * sum(o.shared for o in overlaps) / total if total else 1.0

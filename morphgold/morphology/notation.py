@@ -81,10 +81,10 @@ def _morph(piece: str) -> Morph:
     form, *tags = piece.split(":")
     morph = from_piece(form, bare=Role.UNKNOWN)
     for tag in tags:
-        known = [name for name in _TAGS if tag and name.startswith(tag.lower()[:4])]
-        if len(known) != 1:
+        matching = [name for name in _TAGS if tag and name.startswith(tag.lower()[:4])]
+        if len(matching) != 1:
             raise AnalysisError(f"unknown tag {tag!r} in {piece!r}; use {', '.join(_TAGS)}")
-        role, function = _TAGS[known[0]]
+        role, function = _TAGS[matching[0]]
         if role is not Role.UNKNOWN:
             morph = morph._replace(role=role)
         else:

@@ -25,9 +25,9 @@ def first(model, words):
 
 
 def accuracy(model, entries, column="canonical"):
-    found = by_word(first(model, (entry[0] for entry in entries)), column)
+    predicted = by_word(first(model, (entry[0] for entry in entries)), column)
     part = 1 if column == "segments" else 2
-    return sum(found[entry[0]] == " ".join(entry[part]) for entry in entries) / len(entries)
+    return sum(predicted[entry[0]] == " ".join(entry[part]) for entry in entries) / len(entries)
 
 
 def train(labels, words=WORDS, **recipe):
@@ -86,8 +86,8 @@ def test_roots_and_splits_can_come_from_different_labels():
 
 def test_canonical_labels_of_many_morphs_give_surfaces_and_roles():
     words = invented.words(300, prefixes=True)
-    known, unseen = invented.split(words, 600)
-    typed = (parse(word, " + ".join(forms)) for word, _, forms in known)
+    labelled, unseen = invented.split(words, 600)
+    typed = (parse(word, " + ".join(forms)) for word, _, forms in labelled)
     model = train(frames.to_frame(typed).with_columns(tier=pl.lit("imported")), words)
     assert accuracy(model, unseen) > 0.93 and accuracy(model, unseen, "segments") > 0.93
     word, _, forms = next(entry for entry in unseen if len(entry[2]) == 3)
@@ -118,8 +118,8 @@ def test_gold_of_depth_inflection_does_not_teach_that_stems_stay_whole(hindi):
     shallow = to_inflection(first(learn(invented.labels([])), words[:3000]), shipped_pack("hi"))
     assert by_word(shallow)["आवश्यकता"] == "आवश्यकता"
     model = learn(shallow.with_columns(tier=pl.lit("imported")))
-    found = first(model, ["आवश्यकता", "आवश्यकताओं"])["segments"].to_list()
-    assert found == ["आवश्यक ता", "आवश्यक ता ओं"]
+    predicted = first(model, ["आवश्यकता", "आवश्यकताओं"])["segments"].to_list()
+    assert predicted == ["आवश्यक ता", "आवश्यक ता ओं"]
 
 
 def test_a_few_corrections_do_not_overturn_the_rules(hindi):
@@ -152,8 +152,8 @@ def test_a_seq2seq_output_must_align_by_known_changes(output, path):
 
 def test_seq2seq_learns_from_scratch_and_is_saved(tmp_path):
     words = invented.words(900)
-    known, unseen = invented.split(words, len(words) - 150)
-    model = train(invented.labels(known), words[:1], model="seq2seq", steps=400)
+    labelled, unseen = invented.split(words, len(words) - 150)
+    model = train(invented.labels(labelled), words[:1], model="seq2seq", steps=400)
     assert accuracy(model, unseen, "segments") > 0.8
     model.save(tmp_path / "m")
     asked = [entry[0] for entry in unseen[:20]]

@@ -25,7 +25,7 @@ class Ruling(NamedTuple):
     note: str | None = None
 
 
-def replaced_by(own: pl.DataFrame, rulings: Sequence[Ruling]) -> pl.DataFrame:
+def replaced_by(authors_claims: pl.DataFrame, rulings: Sequence[Ruling]) -> pl.DataFrame:
     """Which of an author's claims give way to their new rulings.
 
     An adjudication leaves its author's review in place: were it retracted, the other reviewer
@@ -33,7 +33,7 @@ def replaced_by(own: pl.DataFrame, rulings: Sequence[Ruling]) -> pl.DataFrame:
     """
     tiers = {ruling.decision.word: ruling.tier.value for ruling in rulings}
     new = pl.col("word").replace_strict(tiers, default=None, return_dtype=pl.String)
-    return own.filter((new == Tier.REVIEWED.value) | (new == pl.col("tier")))
+    return authors_claims.filter((new == Tier.REVIEWED.value) | (new == pl.col("tier")))
 
 
 def claims_of(rulings: Sequence[Ruling]) -> pl.DataFrame:
@@ -50,10 +50,10 @@ def retract_reviewer(store: Store, lang: str, reviewer: str) -> int:
     """Withdraw all that a person has decided. Returns the number of words."""
     with store.writing():
         runs = [run for run in store.runs.of(lang) if run["kind"] in BY_HAND]
-        own = [run["id"] for run in runs if run["author"] == reviewer]
-        if not own:
+        reviewers_runs = [run["id"] for run in runs if run["author"] == reviewer]
+        if not reviewers_runs:
             raise unknown("reviewer", reviewer, sorted({run["author"] for run in runs}))
-        return _retract(store, lang, own, store.evidence.of(lang))
+        return _retract(store, lang, reviewers_runs, store.evidence.of(lang))
 
 
 def retract_run(store: Store, lang: str, number: int) -> int:
