@@ -5,12 +5,13 @@ import resource
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from morphgold import Workspace
 from morphgold.atomic import atomic_file, atomic_folder
-from morphgold.pipeline.gold.exports import ExportTarget
+from morphgold.db.artifacts import Artifacts
 from tests import samples
 
 
@@ -21,10 +22,10 @@ def visible(folder):
 @pytest.mark.parametrize(
     "command",
     [
-        "export tsv -l hi -o out/old",
+        "export tsv -l hi -o out/old --force",
         "tokenizer train sutra -l hi --vocab-size 3000 -o out/t",
         "release create 1 -o out/r",
-        "report -o out/old",
+        "report -o out/old --force",
         "backup out/copy.db",
         "ingest corpus wordfreq -l hi --name again",
     ],
@@ -41,6 +42,7 @@ def test_a_disk_that_takes_no_more_leaves_nothing_half_written(tmp_path, command
         arguments, cwd=tmp_path, preexec_fn=limited, capture_output=True, text=True
     )
     assert (done.returncode, "Traceback" in done.stderr) == (1, False), done.stderr
+    assert "out/" in done.stderr or "morphgold.db" in done.stderr or "ingest" in command
     assert visible(tmp_path / "out") == {"old": b"as it was"}
     assert large.status().equals(before)
 
@@ -61,15 +63,15 @@ def large(tmp_path_factory):
 def test_a_build_killed_after_its_file_is_still_kept_up_to_date(hindi, monkeypatch):
     hindi.export("tsv", lang="hi", output=hindi.path / "hi.tsv")
     hindi.correct("घरों", "घर|ों", lang="hi")
-    real = ExportTarget.make
 
-    def killed(self, inputs, draft):
-        real(self, inputs, draft)
-        raise KeyboardInterrupt
+    def killed(self, artifact):
+        if artifact.kind == "export":
+            raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(ExportTarget, "make", killed)
+        patch.setattr(Artifacts, "save", killed)
         hindi.run()
+    assert hindi.status().filter(name="hi.tsv")["reason"].item() == "its last build did not end"
     hindi.correct("घरों", "घरो|ं", lang="hi")
     hindi.run()
     assert "घरो @@ं" in (hindi.path / "hi.tsv").read_text()
@@ -97,3 +99,24 @@ def test_a_folder_keeps_the_files_that_are_not_rewritten(tmp_path, monkeypatch, 
         (draft / "vocabulary").write_text("new")
     assert visible(tmp_path) == {"t/weights": b"kept", "t/vocabulary": b"new"}
     assert os.path.samefile(os.curdir, folder if inside else tmp_path)  # noqa: PTH121
+
+
+def test_a_failed_write_names_its_file(tmp_path):
+    with (
+        pytest.raises(OSError, match=r"No space.*wanted\.tsv'"),
+        atomic_file(tmp_path / "wanted.tsv"),
+    ):
+        Path("/dev/full").write_bytes(b"x")
+
+
+def test_an_interrupt_during_the_first_imports_is_quiet():
+    program = (
+        "import sys\n"
+        "class Interrupting:\n"
+        "    def find_spec(self, name, *_):\n"
+        "        if name == 'typer': raise KeyboardInterrupt\n"
+        "sys.meta_path.insert(0, Interrupting())\n"
+        "from morphgold.cli import main; main(['status'])"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")

@@ -268,8 +268,9 @@ def test_a_tokenizer_from_a_release_ignores_later_changes(xx, tmp_path):
         )
         return load_tokenizer(folder)
 
-    folder, then = create(xx, "1.0"), train(xx, "then", depth="inflection")
-    word, segments, _ = next(entry for entry in LABELLED if len(entry[1]) > 1)
+    folder, then = create(xx, "1.0"), train(xx, "then", release="1.0", depth="inflection")
+    learned = pl.read_parquet(folder / "data/xx/train.parquet")["word"]
+    word, segments, _ = next(e for e in LABELLED if len(e[1]) > 1 and e[0] in learned)
     xx.correct(word, word, lang="xx")
     assert train(xx, "released", release="1.0", depth="inflection").fingerprint == then.fingerprint
     assert xx.status().filter(pl.col("name").str.ends_with("released"))["state"].item() != "stale"

@@ -124,3 +124,11 @@ def test_a_language_needs_no_pack_and_a_user_can_add_one(workspace, tmp_path):
     assert workspace.status()["reason"].to_list() == [None, "the language pack changed"]
     workspace.run()
     assert workspace.segment("talossa", lang="fi")["segments"].item() == "talo @@s @@sa"
+
+
+def test_a_repeated_correction_records_a_new_note_and_keeps_an_old_one(hindi):
+    def notes(note):
+        hindi.correct("घरों", "घर|ों", lang="hi", note=note)
+        return hindi.show("घरों", lang="hi").evidence.filter("standing")["note"].to_list()
+
+    assert [notes(n) for n in ("first", "second", None)] == [["first"], ["second"], ["second"]]
