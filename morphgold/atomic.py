@@ -33,7 +33,7 @@ def _draft_for(path: Path) -> Path:
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def blaming(path: Path) -> Iterator[None]:
     """A full disk names no file, and the name of a draft means nothing to a user."""
     try:
         yield
@@ -54,7 +54,7 @@ def atomic_file(path: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` if the block succeeds."""
     if path.is_dir():
         raise InputError(path, None, "is a folder; name a file")
-    with _blaming(path):
+    with blaming(path):
         if is_stream(path) or _DRAFT.fullmatch(path.name):
             yield path
             return
@@ -76,7 +76,7 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     """
     if path.exists() and not path.is_dir():
         raise InputError(path, None, "is a file; name a folder")
-    with _blaming(path):
+    with blaming(path):
         if _DRAFT.fullmatch(path.name):
             yield path
             return

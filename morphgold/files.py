@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from morphgold.atomic import atomic_file as atomic_file
 from morphgold.atomic import atomic_folder as atomic_folder
+from morphgold.decoding import read_text
 from morphgold.errors import InputError, check_version, explain
 
 M = TypeVar("M", bound=BaseModel)
@@ -35,7 +36,7 @@ def write_json(path: Path, value: object) -> None:
 
 def read_json(path: Path) -> Any:
     try:
-        return json.loads(_read_text(path))
+        return json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise InputError(path, error.lineno, f"not valid JSON ({error.msg})") from error
 
@@ -43,21 +44,10 @@ def read_json(path: Path) -> Any:
 def read_toml(path: Path, model: type[M], version: int) -> M:
     """Settings of at most a format version, validated."""
     try:
-        values = tomllib.loads(_read_text(path))
+        values = tomllib.loads(read_text(path))
         check_version(path, values.get("format", 1), version)
         return model.model_validate(values)
     except tomllib.TOMLDecodeError as error:
         raise InputError(path, None, f"not valid TOML: {error}") from error
     except ValidationError as error:
         raise InputError(path, None, explain(error)) from error
-
-
-def _read_text(path: Path) -> str:
-    try:
-        data = path.read_bytes()
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except OSError as error:
-        raise InputError(path, None, f"cannot be read ({error.strerror})") from error
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(path, line, "not valid UTF-8; save the file as UTF-8") from error

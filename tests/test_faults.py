@@ -1,6 +1,7 @@
 """Full disks, kills and neighbours. `benchmarks/kills.py` kills every command at random."""
 
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -42,7 +43,7 @@ def test_a_disk_that_takes_no_more_leaves_nothing_half_written(tmp_path, command
         arguments, cwd=tmp_path, preexec_fn=limited, capture_output=True, text=True
     )
     assert (done.returncode, "Traceback" in done.stderr) == (1, False), done.stderr
-    assert "out/" in done.stderr or "morphgold.db" in done.stderr or "ingest" in command
+    assert re.search(r"error: .*/\S+: ", done.stderr), "it names no file"
     assert visible(tmp_path / "out") == {"old": b"as it was"}
     assert large.status().equals(before)
 

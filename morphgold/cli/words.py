@@ -17,13 +17,13 @@ from morphgold.pipeline.gold import defaults
 
 def read_lines(file: Path | None) -> list[str]:
     """Every line of a file or of standard input, blank ones too."""
-    from morphgold.ingest import text
+    from morphgold.ingest import archives, text
 
     members: Iterable[tuple[str, io.BufferedReader]]
     if file is None or str(file) == "-":
-        members = [("standard input", text.buffered(io.BytesIO(sys.stdin.buffer.read())))]
+        members = [("standard input", archives.buffered(io.BytesIO(sys.stdin.buffer.read())))]
     else:
-        members = text.open_members(file)
+        members = archives.open_members(file)
     return [line for name, stream in members for _, line in text.checked_lines(name, stream)]
 
 

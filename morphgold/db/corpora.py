@@ -17,7 +17,7 @@ class Examples(NamedTuple):
     """`word, sentence`"""
 
 
-class Contents(NamedTuple):
+class Counted(NamedTuple):
     words: pl.DataFrame
     pretokens: pl.DataFrame
     examples: Callable[[], Examples] | None = None
@@ -31,7 +31,7 @@ class Corpora:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def replace(self, source: int, contents: Contents | None) -> None:
+    def replace(self, source: int, contents: Counted | None) -> None:
         def insert(table: sa.Table, frame: pl.DataFrame) -> None:
             keys = [column.name for column in table.primary_key][1:]
             self._db.insert(table, frame.sort(keys).with_columns(source=source))

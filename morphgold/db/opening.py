@@ -31,6 +31,7 @@ def open_database(location: Path | str, *, read_only: bool) -> Database:
         if locked:
             database = Database(_untouched(file))
         if not file.exists() or not migrate.is_current(database):
+            database.engine.dispose()
             database = _upgraded_copy(file)
     database.refuse_writes(f"the store {file or database} is read-only")
     return database

@@ -127,6 +127,22 @@ evidence = Table(
     Index(None, "lang", "word"),
 )
 
+# What people say of a morpheme. It is as append-only as the evidence about words.
+morpheme_evidence = Table(
+    "morpheme_evidence",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", Integer, ForeignKey("runs.id"), nullable=False),
+    Column("lang", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("target", Integer, ForeignKey("morpheme_evidence.id")),
+    Column("morpheme", Text, nullable=False),  # Its name, such as #er:deriv
+    Column("facet", Text),
+    Column("value", Text),
+    Column("origin", Text),
+    Column("note", Text),
+)
+
 predictions = Table(
     "predictions",
     metadata,
@@ -223,6 +239,9 @@ review_tasks = Table(
     Column("remote", Text),  # Where it is on the server, and how it looked there at the last pull
     Column("stamp", Text),
     Column("state", Text, nullable=False),  # open, done or withdrawn
+    Column(
+        "morpheme", Text
+    ),  # For a task that shows a family of words, the name of what they share
 )
 
 # A reviewer's last row for a task is their answer. An edit or a deletion is a new row.

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from morphgold import progress
-from morphgold.db.corpora import Contents
+from morphgold.db.corpora import Counted
 from morphgold.db.sources import Source
 from morphgold.errors import MorphgoldError
 from morphgold.ingest.counting import Tally, count_shard
@@ -30,7 +30,7 @@ MAX_PRETOKENS = 2_000_000
 
 @dataclass(frozen=True)
 class Corpus:
-    contents: Contents
+    contents: Counted
     digest: str
     revision: str | None
     summary: dict[str, Any]
@@ -101,7 +101,7 @@ def read_corpus(
         "running_words": int(words["count"].sum()),
         "set_aside": set_aside | ({"too rare": too_rare} if too_rare else {}),
     }
-    contents = Contents(words, for_tokenizers(pretokens), examples)
+    contents = Counted(words, for_tokenizers(pretokens), examples)
     return Corpus(contents, state.hexdigest(), " ".join(revisions) or None, summary)
 
 

@@ -94,7 +94,8 @@ class Tally:
         partition = pl.col("pretoken").hash() % _PARTITIONS
         for (number,), part in counts.with_columns(n=partition).group_by("n"):
             data = part.drop("n").write_ipc(None, compression="lz4").getbuffer()
-            (self._folder / f"{number}.{self._spills}.arrow").write_bytes(data)
+            with blaming(spill := self._folder / f"{number}.{self._spills}.arrow"):
+                spill.write_bytes(data)
         self._spills += 1
 
     def _partitions(self) -> Iterator[pl.DataFrame]:

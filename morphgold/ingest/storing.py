@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from morphgold.db.corpora import Contents
+from morphgold.db.corpora import Counted
 from morphgold.db.labels import difference
 from morphgold.db.sources import Source
 from morphgold.db.store import Store
@@ -31,7 +31,7 @@ def _begin(store: Store, source: Source, kind: str) -> tuple[int, int]:
     return source_id, run
 
 
-def store_corpus(store: Store, source: Source, contents: Contents) -> bool:
+def store_corpus(store: Store, source: Source, contents: Counted) -> bool:
     """Add a corpus, or replace the one of its name. Returns whether anything changed."""
     with store.writing():
         if store.sources.named(source.lang, source.name) == source:

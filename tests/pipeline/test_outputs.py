@@ -102,7 +102,7 @@ def test_a_copy_leaves_the_originals_outputs_alone_and_a_move_keeps_them(hindi, 
     with Workspace(shutil.copytree(hindi.path, tmp_path / "copy")) as copy:
         change_gold(copy)
         copy.run()
-        with pytest.raises(MorphgoldError, match="belongs to the workspace .*workspace"):
+        with pytest.raises(MorphgoldError, match=r"belongs to the workspace .*workspace"):
             copy.export("tsv", lang="hi", output=outside)
     assert outside.read_bytes() == before
     with Workspace(hindi.path.rename(tmp_path / "moved")) as moved:

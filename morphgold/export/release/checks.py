@@ -1,11 +1,12 @@
 """What must hold of a release. Each check names every fault that it finds."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 
 import polars as pl
 
 from morphgold.export.release.splits import EXCLUDED, TRAIN
-from morphgold.morphology.analysis import Depth, Status, Tier
+from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
 from morphgold.morphology.gold import BY_PEOPLE
 from morphgold.morphology.script import MAX_WORD_LENGTH
 
@@ -32,8 +33,8 @@ def malformed(entries: pl.DataFrame) -> Iterator[str]:
             miscounted("segments")
             | miscounted("canonical")
             | (pl.col("functions").str.len_chars() != size)
-            | ~pl.col("roles").str.contains("^[rpscju]*$")
-            | ~pl.col("functions").str.contains("^[diu]*$")
+            | ~pl.col("roles").str.contains(_initials(Role))
+            | ~pl.col("functions").str.contains(_initials(Function))
             | (pl.col("segments").is_null() & pl.col("canonical").is_null() & (size > 0))
             | ((size == 0) & pl.col("root").is_null())
         ),
@@ -62,3 +63,7 @@ def vanished(old: pl.DataFrame, new: pl.DataFrame, flagged: pl.DataFrame) -> Ite
     yield from _each(
         now.with_columns(pl.col("now").fill_null("gone")), "{word!r} was {tier}, and is now {now}"
     )
+
+
+def _initials(kind: type[StrEnum]) -> str:
+    return f"^[{''.join(member[0] for member in kind)}]*$"

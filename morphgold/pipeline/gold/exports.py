@@ -62,7 +62,7 @@ def mark_treebank(
     project: Project, lang: str, treebank: Path, copy: Path, depth: Depth | None, min_tier: Tier
 ) -> pl.DataFrame:
     """Copy a CoNLL-U file with `MSeg` added. Returns the words that got one."""
-    from morphgold.ingest import text
+    from morphgold.ingest import archives, text
 
     def split(words: list[str]) -> dict[str, list[str]]:
         rows = lookup.segment(project, lang, words, depth)
@@ -71,7 +71,7 @@ def mark_treebank(
 
     parts = [
         with_mseg(name, text.checked_lines(name, stream), split)
-        for name, stream in text.open_members(treebank)
+        for name, stream in archives.open_members(treebank)
     ]
     copy.write_bytes("".join(marked for marked, _ in parts).encode())
     return pl.DataFrame(

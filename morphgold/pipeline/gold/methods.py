@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ import polars as pl
 from morphgold.db.purposes import Purpose
 from morphgold.errors import MorphgoldError, member
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
+from morphgold.morphology.analysis import Depth, Status, Tier
 from morphgold.morphology.pack import Pack
 from morphgold.pipeline.artifacts.outputs import Outputs
 from morphgold.pipeline.gold import defaults, lookup
@@ -52,7 +51,7 @@ class GoldMethods(Feature):
         if not target.refresh(force=force):
             log.info("%s is up to date", target.name)
         predictions = self._store.predictions.of(lang, alternatives=True)
-        return _public(predictions.drop("ending_confidence"))
+        return frames.unpacked(predictions.drop("ending_confidence"))
 
     def segment(self, words: Iterable[str], *, lang: str, depth: str | None = None) -> pl.DataFrame:
         """`word, segments, canonical, root, confidence, tier`: gold first, else the model."""
@@ -79,7 +78,7 @@ class GoldMethods(Feature):
                     min_count=min_count,
                 )
             )
-        return _public(entries)
+        return frames.unpacked(entries)
 
     def show(self, word: str, *, lang: str) -> lookup.History:
         """A word's gold entry, examples, spelling variants, evidence and predictions."""
@@ -183,18 +182,3 @@ class GoldMethods(Feature):
 
         disputed = scoring.disputes(self._project, lang)
         return disputed if limit is None else disputed.head(limit)
-
-
-def _public(entries: pl.DataFrame) -> pl.DataFrame:
-    """Lists of names and forms in the place of the store's packed columns."""
-
-    def names(column: str, kind: type[StrEnum]) -> pl.Expr:
-        by_letter = pl.element().replace({member[0]: member.value for member in kind})
-        return pl.col(column).str.extract_all(".").list.eval(by_letter)
-
-    return entries.with_columns(
-        pl.col("segments", "canonical").str.split(" "),
-        frames.pieces("root"),
-        names("roles", Role),
-        names("functions", Function),
-    )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from morphgold.atomic import blaming
 from morphgold.errors import InputError, MorphgoldError, choose
 from morphgold.export.release import manifest as manifests
 from morphgold.export.release.changes import changes
@@ -82,7 +83,7 @@ class Releases(Feature):
                 f"{version} is the version of an earlier release; choose a new one"
             )
 
-        with tempfile.TemporaryDirectory(prefix="morphgold-") as scratch:
+        with tempfile.TemporaryDirectory(prefix="morphgold-") as scratch, blaming(Path(scratch)):
             with self._store.reading():
                 stamps = {code: project.language(code).stamp() for code in langs}
                 assembly.build(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from morphgold.db.corpora import Contents as Counted
+from morphgold.db.corpora import Counted
 from morphgold.db.sources import Source
 from morphgold.errors import MorphgoldError
 from morphgold.export.release.folder import Release

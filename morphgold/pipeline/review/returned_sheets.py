@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from morphgold.decoding import NOT_UTF8
 from morphgold.errors import Faults, InputError
+from morphgold.formulas import unguarded
 from morphgold.ingest.storing import current_user
 from morphgold.ingest.table import read_tables
-from morphgold.ingest.text import NOT_UTF8, undecoded
+from morphgold.ingest.text import undecoded
 from morphgold.verify.review import sheets
 from morphgold.verify.review.replies import Reply
 
@@ -26,7 +28,7 @@ def read_replies(path: Path, words: Mapping[str, str], reviewer: str | None) -> 
             continue
         elif reply.key not in words:
             faults.append(f"{place}: the key {cells['key']!r} is of no task in this workspace")
-        elif (word := sheets.unguarded(cells["word"])).lower() != words[reply.key].lower():
+        elif (word := unguarded(cells["word"])).lower() != words[reply.key].lower():
             cure = (
                 "save it as xlsx or as CSV UTF-8"
                 if "?" in word
@@ -44,7 +46,7 @@ def read_replies(path: Path, words: Mapping[str, str], reviewer: str | None) -> 
 
 def _rows(path: Path) -> Iterator[tuple[str, str, dict[str, str]]]:
     has_header = False
-    for table in read_tables(path, free_text=True):
+    for table in read_tables(path, free_text=True, headings=_COLUMNS):
         if header := table.header(_COLUMNS, "key", "word", "answer"):
             has_header = True
             for row in table.rows(after=header):

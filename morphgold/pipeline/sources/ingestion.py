@@ -11,7 +11,7 @@ from typing import Self
 
 import polars as pl
 
-from morphgold.db.corpora import Contents as Counted
+from morphgold.db.corpora import Counted
 from morphgold.db.purposes import Purpose
 from morphgold.db.sources import Source
 from morphgold.errors import MorphgoldError, unknown
@@ -20,7 +20,7 @@ from morphgold.ingest import storing
 from morphgold.ingest.corpus import is_remote, read_corpus
 from morphgold.ingest.lexicon import read_lexicon
 from morphgold.ingest.lexicons.entries import Context
-from morphgold.ingest.text import find_files, stem
+from morphgold.ingest.paths import find_files, stem
 from morphgold.morphology.frames import frame_digest
 from morphgold.pipeline.artifacts.staleness import MOST_HASHED, Basis, Watched
 from morphgold.pipeline.project import Project

@@ -10,7 +10,7 @@ from morphgold.db.sources import Source
 from morphgold.errors import MorphgoldError, unknown
 from morphgold.files import digest
 from morphgold.ingest.parallel import Pair, is_remote, read_parallel
-from morphgold.ingest.text import stem
+from morphgold.ingest.paths import stem
 from morphgold.morphology.pack import check_language
 from morphgold.pipeline.project import Paths, Project, listed
 from morphgold.pipeline.sources import keeping

@@ -9,7 +9,8 @@ import polars as pl
 
 from morphgold.errors import MorphgoldError
 from morphgold.files import digest
-from morphgold.ingest.lexicon import Lexicon, write_rejects
+from morphgold.ingest.lexicon import Lexicon
+from morphgold.ingest.rejects import write_rejects
 from morphgold.ingest.text import printable
 from morphgold.pipeline.artifacts.outputs import Outputs
 from morphgold.pipeline.project import Project

@@ -6,7 +6,7 @@ from pathlib import Path
 from morphgold.errors import InputError, MorphgoldError
 from morphgold.ingest.corpus import read_again
 from morphgold.ingest.documents import Documents, read_documents
-from morphgold.ingest.text import find_files
+from morphgold.ingest.paths import find_files
 from morphgold.pipeline.project import AnyPath, Project
 from morphgold.pipeline.sources.ingestion import Ingestion
 from morphgold.pipeline.sources.settings import CorpusSettings

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from morphgold.atomic import atomic_file
 from morphgold.errors import InputError
-from morphgold.formulas import guarded
-from morphgold.formulas import unguarded as unguarded
+from morphgold.formulas import guarded, unguarded
 from morphgold.verify.review.cards import Card
 from morphgold.verify.review.page import NOTATION
 from morphgold.verify.review.replies import FLAGS, SEVERAL, Reply

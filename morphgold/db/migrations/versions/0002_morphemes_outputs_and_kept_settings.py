@@ -1,4 +1,4 @@
-"""Record what was written, what a user set for each source, and what each score is of."""
+"""Decisions about morphemes, files that were written, a source's settings, and a score's data."""
 
 from pathlib import PurePosixPath
 from typing import Any
@@ -19,6 +19,8 @@ _UNASKED = {
 
 
 def upgrade() -> None:
+    _add_morpheme_evidence()
+    op.add_column("review_tasks", sa.Column("morpheme", sa.Text(), nullable=True))
     op.add_column("artifacts", sa.Column("withdrawn", sa.Text(), nullable=True))
     op.add_column("scores", sa.Column("subject_digest", sa.Text(), nullable=True))
     op.add_column("scores", sa.Column("data", sa.Text(), nullable=True))
@@ -44,6 +46,35 @@ def upgrade() -> None:
     op.bulk_insert(outputs, [{"path": p, "digest": d, "kind": k} for (p, d), k in kinds.items()])
     for source in connection.execute(sources.select()).all():
         connection.execute(sources.update().filter_by(id=source.id).values(settings=_named(source)))
+
+
+def _add_morpheme_evidence() -> None:
+    table = "morpheme_evidence"
+    op.create_table(
+        table,
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("lang", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("target", sa.Integer(), nullable=True),
+        sa.Column("morpheme", sa.Text(), nullable=False),
+        *(sa.Column(name, sa.Text()) for name in ("facet", "value", "origin", "note")),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"], name=op.f(f"fk_{table}_run")),
+        sa.ForeignKeyConstraint(["target"], [f"{table}.id"], name=op.f(f"fk_{table}_target")),
+        sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{table}")),
+    )
+    op.create_index(op.f(f"ix_{table}_lang"), table, ["lang"])
+    if op.get_bind().dialect.name != "sqlite":
+        op.execute(
+            f"CREATE TRIGGER {table}_no_change BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
+            "FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()"
+        )
+        return
+    for action in ("UPDATE", "DELETE"):
+        op.execute(
+            f"CREATE TRIGGER {table}_no_{action.lower()} BEFORE {action} ON {table} "
+            "BEGIN SELECT RAISE(ABORT, 'evidence is append-only'); END"
+        )
 
 
 def _named(source: Any) -> dict[str, object]:
