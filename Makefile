@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+# tests/conftest.py groups the tests, and puts the slowest first.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 # Most modules are never imported, so pip compiles none. Python has to keep those that it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
@@ -9,7 +11,7 @@ SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 need = $(1) || ($(SUDO) apt-get update -qq && \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $(2))
 
-.PHONY: demo test pytest lint test-services format reference constraints
+.PHONY: demo test quick pytest lint test-services format reference constraints
 
 demo: $(VENV)/.core
 	$(BIN)/morphgold demo demo
@@ -19,7 +21,10 @@ test: $(VENV)/.dev
 	$(MAKE) --no-print-directory --jobs 2 lint pytest
 
 pytest: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST)
+
+quick: $(VENV)/.dev
+	$(PYTEST) -m 'not slow and not services'
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

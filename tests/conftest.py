@@ -1,3 +1,6 @@
+"""What all tests share: their environment, their order, and the commonest fixtures."""
+
+import gc
 import os
 import uuid
 
@@ -19,8 +22,46 @@ settings.load_profile("seeded")
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
 for name in ("MORPHGOLD_DATABASE_URL", "LABEL_STUDIO_URL", "LABEL_STUDIO_API_KEY"):
     os.environ.pop(name, None)
-# The threads of two tests at once would spin while they wait for each other.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Each core has a worker of its own, and on inputs this small more threads only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Importing torch and its kin makes millions of objects, which every full collection would visit.
+gc.set_threshold(50_000)
+
+# Files and folders, about the slowest first, so that no worker ends on a long one alone.
+SLOW = (
+    "tests/decompose/test_segmenter.py",
+    "tests/evaluate/models",
+    "tests/test_tutorial.py",
+    "tests/pipeline/test_tokenizers.py",
+    "tests/export/test_release.py",
+    "tests/export/test_publishing.py",
+    "tests/verify/llm/test_online.py",
+    "tests/test_shards.py",
+    "tests/test_faults.py",
+    "tests/ingest/test_streams.py",
+    "tests/formats",
+    "tests/verify/llm/test_batch.py",
+    "tests/test_enormous.py",
+)
+# The files of these folders share what their session fixtures train, so one worker takes them all.
+TOGETHER = ("tests/evaluate/models", "tests/tokenizers")
+
+
+@pytest.hookimpl(tryfirst=True)  # `-m` reads the marks.
+def pytest_collection_modifyitems(items):
+    def among(paths, item):
+        return next((path for path in paths if item.nodeid.startswith(path)), None)
+
+    for item in items:
+        file = item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(among(TOGETHER, item) or file))
+        if among(SLOW, item):
+            item.add_marker(pytest.mark.slow)
+    items.sort(key=lambda item: (*SLOW, None).index(among(SLOW, item)))
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.services)])

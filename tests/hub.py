@@ -174,7 +174,7 @@ def running_hub(datasets=None):
             f"/datasets/{n}": Repository({COMMIT: f}) for n, f in (datasets or {}).items()
         }
         server.blobs, server.before = {}, {}
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server
         finally:

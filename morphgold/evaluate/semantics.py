@@ -18,6 +18,8 @@ with needs_extra("train"):
 
 Vectors = NDArray[np.float32]
 
+MLP_STEPS = 1500
+
 _SIZE = 100
 _EPOCHS = 3
 _LEAST_COUNT = 10
@@ -81,7 +83,7 @@ def _linear(inputs: Vectors, targets: Vectors, asked: Vectors) -> Vectors:
 
 
 def _mlp(inputs: Vectors, targets: Vectors, asked: Vectors) -> Vectors:
-    x, y, steps = torch.from_numpy(inputs), torch.from_numpy(targets), 1500
+    x, y = torch.from_numpy(inputs), torch.from_numpy(targets)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         layers = (
@@ -92,8 +94,8 @@ def _mlp(inputs: Vectors, targets: Vectors, asked: Vectors) -> Vectors:
         )
         network = torch.nn.Sequential(*layers)
         optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 5e-3, total_steps=steps)
-        for _ in range(steps):
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 5e-3, total_steps=MLP_STEPS)
+        for _ in range(MLP_STEPS):
             batch = torch.randint(len(x), (256,))
             optimizer.zero_grad()
             torch.nn.functional.mse_loss(network(x[batch]), y[batch]).backward()
