@@ -41,7 +41,9 @@ SLOW = (
     "tests/ingest/test_streams.py",
     "tests/formats",
     "tests/verify/llm/test_batch.py",
+    "tests/tokenizers/test_round_trip.py",
     "tests/test_enormous.py",
+    "tests/test_kernel_cache.py",
 )
 # The files of these folders share what their session fixtures train, so one worker takes them all.
 TOGETHER = ("tests/evaluate/models", "tests/tokenizers")
