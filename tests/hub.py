@@ -108,8 +108,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def info(self, repository):
         objects = json.loads(self.body)["objects"]
-        for own in objects:
-            own["actions"] = {"upload": {"href": f"{self.server.url}/lfs/{own['oid']}"}}
+        for entry in objects:
+            entry["actions"] = {"upload": {"href": f"{self.server.url}/lfs/{entry['oid']}"}}
         self.reply({"objects": objects})
 
     def commit(self, repository, head):

@@ -18,7 +18,7 @@ ENDINGS = ("on", "it", "ume")
 
 def words(count, seed=0, prefixes=False):
     """`(word, segments, canonical)` for every form of `count` roots."""
-    rng, found = random.Random(seed), {}
+    rng, analyses = random.Random(seed), {}
     for _ in range(count):
         stem = "".join(rng.choice("bdgklmprs") + rng.choice("eiu") for _ in range(2)) + rng.choice(
             "bdgk"
@@ -27,9 +27,9 @@ def words(count, seed=0, prefixes=False):
         start = ["zo"] if prefixes and rng.random() < 0.4 else []
         forms = [([root], [root])]
         forms += [([root.removesuffix("a"), ending], [root, ending]) for ending in ENDINGS]
-        if not any(word.removeprefix("zo").startswith(stem) for word in found):
-            found |= {"".join(start + s): (start + s, start + c) for s, c in forms}
-    return [(word, *analysis) for word, analysis in found.items()]
+        if not any(word.removeprefix("zo").startswith(stem) for word in analyses):
+            analyses |= {"".join(start + s): (start + s, start + c) for s, c in forms}
+    return [(word, *analysis) for word, analysis in analyses.items()]
 
 
 def counts(entries):

@@ -16,9 +16,9 @@ def free_port():
 
 
 def _postgres_programs():
-    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
-    assert found[-1], "PostgreSQL is not installed; `make test-services` installs it"
-    return Path(found[-1]).parent
+    programs = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
+    assert programs[-1], "PostgreSQL is not installed; `make test-services` installs it"
+    return Path(programs[-1]).parent
 
 
 @contextmanager

@@ -32,8 +32,8 @@ def file(tmp_path, monkeypatch):
 
 
 def counts(workspace):
-    found = workspace.export("vocabulary", lang="hi", output=workspace.path / "v.tsv")
-    return dict(found.iter_rows())
+    counted = workspace.export("vocabulary", lang="hi", output=workspace.path / "v.tsv")
+    return dict(counted.iter_rows())
 
 
 @given(
@@ -46,8 +46,8 @@ def test_compiled_counting_equals_the_pattern(tmp_path_factory, lines):
         patch.setattr(chunks, "_FIRST_SLOTS", 4)
         tally = counting.Tally(tmp_path_factory.mktemp("tally"))
         tally.add_shard(counting.count_shard(map(str.encode, blocks)))
-        found, _ = tally.commonest(1000)
-    assert dict(found.iter_rows()) == Counter(regex.findall(PRETOKEN, nfc("".join(blocks))))
+        counted, _ = tally.commonest(1000)
+    assert dict(counted.iter_rows()) == Counter(regex.findall(PRETOKEN, nfc("".join(blocks))))
 
 
 def test_a_stopped_count_goes_on_where_it_was(workspace, file, monkeypatch):

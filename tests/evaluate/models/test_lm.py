@@ -52,8 +52,8 @@ def test_lm_evaluation_harness_runs_a_checkpoint_and_agrees(model, made):
     pairs = [(before, f" {word}") for before, _, word in (p.rpartition(" ") for p in PASSAGES)]
     theirs = harness.loglikelihood([Instance("loglikelihood", {}, pair, 0) for pair in pairs])
     ours = model.continuations(pairs)
-    assert [all(own.greedy) for own in ours] == [greedy for _, greedy in theirs]
-    assert [sum(own.log_probabilities) for own in ours] == pytest.approx(
+    assert [all(judged.greedy) for judged in ours] == [greedy for _, greedy in theirs]
+    assert [sum(judged.log_probabilities) for judged in ours] == pytest.approx(
         [p for p, _ in theirs], abs=1e-3
     )
     text = lines(SENTENCES)
@@ -70,13 +70,13 @@ def test_perplexity_and_lambada_from_files_and_from_the_hub(
     _, printed, _ = cli(
         "evaluate", "lm", made.lm, "--task", "ptb,lambada", "--data", tmp_path / "data", "--json"
     )
-    found = {row["metric"]: row["value"] for row in json.loads(printed)}
+    scores = {row["metric"]: row["value"] for row in json.loads(printed)}
     tokens = len(model.tokenizer.encode(text))
-    assert found["ptb_bits_per_byte"] == pytest.approx(
-        math.log2(found["ptb_perplexity"]) * tokens / len(text)
+    assert scores["ptb_bits_per_byte"] == pytest.approx(
+        math.log2(scores["ptb_perplexity"]) * tokens / len(text)
     )
-    assert 0.4 <= found["lambada_word_accuracy"] <= 0.5 <= found["lambada_share_fragmented"]
-    assert len(workspace._project.store.scores.latest()) == len(found)
+    assert 0.4 <= scores["lambada_word_accuracy"] <= 0.5 <= scores["lambada_share_fragmented"]
+    assert len(workspace._project.store.scores.latest()) == len(scores)
 
     hub.repositories["/datasets/EleutherAI/lambada_openai"] = dataset(
         "default", "test", "t.jsonl", records.encode()
@@ -85,7 +85,7 @@ def test_perplexity_and_lambada_from_files_and_from_the_hub(
         {COMMIT: {p.name: p.read_bytes() for p in made.lm.glob("*.*")}}
     )
     streamed = values(workspace.models.evaluate_lm("lab/lm", tasks="lambada"))
-    assert streamed == {metric: value for metric, value in found.items() if "lambada" in metric}
+    assert streamed == {metric: value for metric, value in scores.items() if "lambada" in metric}
     with pytest.raises(MorphgoldError, match=r"has no file like wiki"):
         workspace.models.evaluate_lm(made.lm, tasks="wikitext", data=tmp_path / "data")
 
@@ -99,8 +99,8 @@ def test_zero_shot_takes_the_likeliest_label(model, monkeypatch):
         "toy",
         glue.GlueTask("", (), {"{0}": f"{WORDS[4]} {WORDS[8]}", "\n{0}": f"{WORDS[8]} {WORDS[4]}"}),
     )
-    found = {score.metric: score.value for score in glue.zero_shot(model, "toy", rows)}
-    assert found == pytest.approx(
+    scores = {score.metric: score.value for score in glue.zero_shot(model, "toy", rows)}
+    assert scores == pytest.approx(
         {"toy_template_1": 1, "toy_template_2": 0, "toy_accuracy": 0.5, "toy_majority": 2 / 3}
     )
 
@@ -210,8 +210,8 @@ def test_the_seven_kinds_of_mteb_task(workspace, made, tmp_path, monkeypatch):
     }
     for name, content in files.items():
         samples.write(tmp_path / "data", name, content)
-    found = values(workspace.models.evaluate_lm(made.lm, tasks="mteb", data=tmp_path / "data"))
-    assert list(found.values()) == pytest.approx([1] * 7, abs=0.01)
+    scores = values(workspace.models.evaluate_lm(made.lm, tasks="mteb", data=tmp_path / "data"))
+    assert list(scores.values()) == pytest.approx([1] * 7, abs=0.01)
 
 
 @pytest.mark.parametrize("wrapper", ["", "flota:"])
@@ -222,9 +222,9 @@ def test_fine_tuning(workspace, made, tmp_path, wrapper):
         )
         samples.write(tmp_path, f"data/arxiv_cs_1e+02_{split}.csv", "text,label\n" + lines(rows))
     options = {"tasks": "arxiv_s_cs", "data": tmp_path / "data", "epochs": 8, "learning_rate": 3e-3}
-    found = values(workspace.models.evaluate_lm(f"{wrapper}{made.lm}", **options))
-    assert len(found) == 4
-    assert found["arxiv_s_cs_test"] > 0.7
+    scores = values(workspace.models.evaluate_lm(f"{wrapper}{made.lm}", **options))
+    assert len(scores) == 4
+    assert scores["arxiv_s_cs_test"] > 0.7
     assert 0.2 < 1 - arxiv.noisy(["a " * 500])[0].count(" ") / 500 < 0.4
 
 
@@ -237,16 +237,16 @@ def test_a_comparison_has_a_budget_tests_and_curves(workspace, made, tmp_path):
         "settings": TINY,
         "output": tmp_path / "out",
     }
-    found = workspace.models.compare(
+    comparison = workspace.models.compare(
         "lm", [made.folder / "bpe", made.folder / "morphpiece"], seeds=2, budget="text", **options
     )
-    bpe, morphpiece = found.table.iter_rows(named=True)
+    bpe, morphpiece = comparison.table.iter_rows(named=True)
     assert morphpiece["tokens"] > 1.2 * bpe["tokens"]
     assert (bpe["p_value"], morphpiece["p_value"] < 0.05, bpe["deviation"] > 0) == (
         None,
         True,
         True,
     )
-    assert found.curves["seed"].n_unique() == 2
+    assert comparison.curves["seed"].n_unique() == 2
     assert (tmp_path / "out/curves.png").exists()
     assert "Learning curves" in workspace.report().read_text()

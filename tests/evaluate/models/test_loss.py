@@ -23,6 +23,8 @@ def test_the_loss_in_parts_has_the_plain_value_and_gradients(
     with torch.autocast("cpu", torch.bfloat16, bf16):
         ours = loss.summed_loss(*inputs, targets, smoothing)
     wanted = plain(*inputs, targets, smoothing)
-    found, expected = ((value, *torch.autograd.grad(value / 3, inputs)) for value in (ours, wanted))
-    for a, b in zip(found, expected, strict=True):
+    computed, expected = (
+        (value, *torch.autograd.grad(value / 3, inputs)) for value in (ours, wanted)
+    )
+    for a, b in zip(computed, expected, strict=True):
         assert (a - b).norm() <= tolerance * b.norm()

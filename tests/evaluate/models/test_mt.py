@@ -35,9 +35,9 @@ def test_a_model_learns_to_translate(workspace, made, cli, tmp_path, monkeypatch
         samples.write(
             tmp_path,
             f"leaky.{n}",
-            own.read_text() + seen.read_text().partition("\n")[0].title() + "!\n",
+            unseen.read_text() + seen.read_text().partition("\n")[0].title() + "!\n",
         )
-        for n, (own, seen) in enumerate(zip(test, train, strict=True))
+        for n, (unseen, seen) in enumerate(zip(test, train, strict=True))
     ]
     program = samples.write(tmp_path, "bin/comet-score", f"#!{sys.executable}{COMET}")
     program.chmod(0o755)
@@ -64,25 +64,25 @@ def test_a_model_learns_to_translate(workspace, made, cli, tmp_path, monkeypatch
 
 
 def test_translation_models_are_compared_on_the_same_pairs(workspace, made, tmp_path):
-    own = made.folder
+    folder = made.folder
     data = {
-        "source": own / "train.src",
-        "target": own / "train.tgt",
-        "test": own / "test.src",
-        "test_target": own / "test.tgt",
+        "source": folder / "train.src",
+        "target": folder / "train.tgt",
+        "test": folder / "test.src",
+        "test_target": folder / "test.tgt",
     }
-    found = workspace.models.compare(
+    comparison = workspace.models.compare(
         "mt",
-        [own / "bpe", own / "morphpiece"],
+        [folder / "bpe", folder / "morphpiece"],
         preset="smoke",
         settings=TINY,
         beam=1,
         output=tmp_path,
         **data,
     )
-    assert found.table["tokenizer"][-1] == "copying the source"
-    assert found.table["p_value"].is_null().to_list() == [True, False, True]
-    assert found.budget == "12 updates on the same 8 sentence pairs each"
+    assert comparison.table["tokenizer"][-1] == "copying the source"
+    assert comparison.table["p_value"].is_null().to_list() == [True, False, True]
+    assert comparison.budget == "12 updates on the same 8 sentence pairs each"
 
 
 def test_a_paired_test_sees_a_small_steady_difference():

@@ -126,8 +126,8 @@ def test_a_run_is_recorded_and_never_overwritten(workspace, made, tmp_path):
         "output": workspace.path / "t",
         "min_tier": "imported",
     }
-    own = workspace.tokenizers.train("sutra", **options)
-    train(workspace, made, "lm", tokenizer=own, corpus=(), lang="xx", seed=3)
+    tokenizer = workspace.tokenizers.train("sutra", **options)
+    train(workspace, made, "lm", tokenizer=tokenizer, corpus=(), lang="xx", seed=3)
     about = workspace._project.store.artifacts.all()["lm"].settings
     assert (
         about["seed"],
@@ -136,7 +136,7 @@ def test_a_run_is_recorded_and_never_overwritten(workspace, made, tmp_path):
         list(about["gold"]),
     ) == (3, "t", 12, ["gold"])
     with pytest.raises(MorphgoldError, match="holds a run with another seed"):
-        train(workspace, made, "lm", tokenizer=own, corpus="text")
+        train(workspace, made, "lm", tokenizer=tokenizer, corpus="text")
     with pytest.raises(MorphgoldError, match="is not empty"):
         train(workspace, made, "t")
     workspace.tokenizers.train("sutra", **options | {"vocab_size": 390})

@@ -14,7 +14,7 @@ from tests.llm import ANSWER_FAULTS, KEY, confirm, correct
 from tests.samples import HINDI, write
 from tests.verify.llm.conftest import ATTACK, LABELLED, OTHERS, verified
 
-KNOWN = {entry[0] for entry in LABELLED}
+WITH_GOLD = {entry[0] for entry in LABELLED}
 
 
 def asked(llm):
@@ -43,7 +43,7 @@ def test_the_prompt_leads_with_guidelines_and_holds_the_corpus_as_data(workspace
     assert "answers" in body["generationConfig"]["responseJsonSchema"]["properties"]
     entries = {e["word"]: e for e in json.loads(body["contents"][0]["parts"][0]["text"])["words"]}
     assert ATTACK[:20] in entries[OTHERS[0][0]]["example"]
-    checks = entries.keys() & KNOWN
+    checks = entries.keys() & WITH_GOLD
     assert checks and {key for word in checks for key in entries[word]} == {
         "id",
         "word",
@@ -55,7 +55,7 @@ def test_the_prompt_leads_with_guidelines_and_holds_the_corpus_as_data(workspace
         for e in entries.values()
         for s in e["similar"]
     }
-    assert shown <= KNOWN - checks
+    assert shown <= WITH_GOLD - checks
 
 
 def test_unsure_and_frequent_words_come_first(workspace):
@@ -187,8 +187,10 @@ def test_accuracy_is_measured_beside_the_segmenters(workspace, llm, cli):
     )
     assert "right on 100.0% of" in cli("verify", "--lang", "xx")[1]
     [row] = json.loads(cli("evaluate", "llm", "--lang", "xx", "--json")[1])
-    assert row["checks"] == len(asked(llm).keys() & KNOWN) > 30 and row["segmenter_accuracy"] > 0.8
-    assert not KNOWN & set(verified(workspace))
+    assert (
+        row["checks"] == len(asked(llm).keys() & WITH_GOLD) > 30 and row["segmenter_accuracy"] > 0.8
+    )
+    assert not WITH_GOLD & set(verified(workspace))
 
 
 def test_an_llm_that_does_harm_is_stopped(workspace, llm, due):
