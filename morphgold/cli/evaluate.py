@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from morphgold.cli.app import Json, Lang, app, group, opened
+from morphgold.cli.app import Force, Json, Lang, app, group, opened
 from morphgold.cli.printing import print_frame, print_json, print_scores
 from morphgold.cli.tokenizer import Named
 from morphgold.morphology.analysis import Depth
+from morphgold.pipeline.tokenizers import defaults
 
 evaluate = group("Score models, and find mistakes in the gold.")
 app.add_typer(evaluate, name="evaluate")
@@ -69,8 +70,11 @@ def tokenizers(
     depth: Annotated[
         Depth | None, typer.Option(help="That of the gold file, and of the scoring.")
     ] = None,
-    semantic: Annotated[bool, typer.Option(help="Train word vectors, which is slow.")] = True,
+    semantic: Annotated[
+        bool, typer.Option(help="Train word vectors, which is slow.")
+    ] = defaults.SEMANTIC,
     plot: Annotated[Path | None, typer.Option(help="Draw F1 against fertility.")] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Score tokenizers: boundaries, fertility, robustness and semantic recoverability."""
@@ -82,6 +86,7 @@ def tokenizers(
         depth=depth,
         semantic=semantic,
         plot=plot,
+        force=force,
     )
     print_scores(scores, as_json, _TOKENIZER_TABLES)
 

@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from morphgold.cli.app import Json, app, group, opened
+from morphgold.cli.app import Force, Json, app, group, opened
 from morphgold.cli.evaluate import evaluate
 from morphgold.cli.printing import print_frame, print_json, print_rows
 from morphgold.errors import MorphgoldError
+from morphgold.pipeline.models import defaults
 
 train = group("Train language and translation models. The same command resumes a stopped run.")
 app.add_typer(train, name="train")
@@ -28,6 +29,9 @@ Langs = Annotated[
     str | None, typer.Option("--lang", "-l", help="Of the store's corpora. To translate: hi,mr.")
 ]
 Beam = Annotated[int, typer.Option(min=1, help="The width of the search.")]
+StartOver = Annotated[
+    bool, typer.Option("--force", help="Replace another run, or other files, in the folder.")
+]
 Model = Annotated[str, typer.Argument(help="A checkpoint's folder, or a Hub id.")]
 
 
@@ -55,14 +59,15 @@ def train_lm(
         list[str] | None, typer.Argument(metavar="[FILE]...", help="More of --corpus.")
     ] = None,
     lang: Langs = None,
-    preset: Preset = "cpu",
-    seed: Seed = 0,
+    preset: Preset = defaults.PRESET,
+    seed: Seed = defaults.SEED,
     steps: Steps = None,
     start: Annotated[
         str | None,
         typer.Option("--from", help="Carry on from this model, under the new tokenizer."),
     ] = None,
     settings: Settings = None,
+    force: StartOver = False,
     as_json: Json = False,
 ) -> None:
     """Train a GPT-2."""
@@ -78,10 +83,11 @@ def train_mt(
     target: Targets = None,
     corpus: Annotated[list[str] | None, typer.Option(help="Parallel corpora of the store.")] = None,
     lang: Langs = None,
-    preset: Preset = "cpu",
-    seed: Seed = 0,
+    preset: Preset = defaults.PRESET,
+    seed: Seed = defaults.SEED,
     steps: Steps = None,
     settings: Settings = None,
+    force: StartOver = False,
     as_json: Json = False,
 ) -> None:
     """Train a translation model."""
@@ -106,8 +112,12 @@ def evaluate_lm(
         int | None, typer.Option(min=1, help="At most so many items of a set.")
     ] = None,
     stride: Annotated[int | None, typer.Option(min=1, help="New tokens in each window.")] = None,
-    epochs: Annotated[int, typer.Option(min=1, help="arxiv: passes of fine-tuning.")] = 20,
-    learning_rate: Annotated[float, typer.Option(min=0, help="arxiv: of fine-tuning.")] = 1e-5,
+    epochs: Annotated[
+        int, typer.Option(min=1, help="arxiv: passes of fine-tuning.")
+    ] = defaults.FINE_TUNING_EPOCHS,
+    learning_rate: Annotated[
+        float, typer.Option(min=0, help="arxiv: of fine-tuning.")
+    ] = defaults.FINE_TUNING_RATE,
     as_json: Json = False,
 ) -> None:
     """Score a language model as the MorphPiece paper does."""
@@ -120,7 +130,7 @@ def evaluate_mt(
     model: Model,
     source: Annotated[Path, typer.Option(help="Test sentences, one a line.")],
     target: Annotated[Path, typer.Option(help="Their translations.")],
-    beam: Beam = 5,
+    beam: Beam = defaults.BEAM,
     comet: Annotated[
         bool, typer.Option("--comet", help="Add COMET, which needs several GB.")
     ] = False,
@@ -128,6 +138,7 @@ def evaluate_mt(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Keep the translations.")
     ] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Score a translation model: chrF2, BLEU and COMET."""
@@ -146,19 +157,22 @@ def compare(
     source: Sources = None,
     target: Targets = None,
     lang: Langs = None,
-    preset: Preset = "cpu",
-    seeds: Annotated[int, typer.Option(min=1, help="Models for each tokenizer.")] = 1,
-    budget: Annotated[str, typer.Option(help="lm: the same steps, or the same text.")] = "steps",
+    preset: Preset = defaults.PRESET,
+    seeds: Annotated[int, typer.Option(min=1, help="Models for each tokenizer.")] = defaults.SEEDS,
+    budget: Annotated[
+        str, typer.Option(help="lm: the same steps, or the same text.")
+    ] = defaults.BUDGET,
     steps: Steps = None,
-    beam: Beam = 5,
+    beam: Beam = defaults.BEAM,
     settings: Settings = None,
+    force: StartOver = False,
     as_json: Json = False,
 ) -> None:
     """Train a model for each tokenizer, and test the differences."""
-    found = opened(context).models.compare(**_options(context))
+    comparison = opened(context).models.compare(**_options(context))
     if as_json:
-        print_json(vars(found))
+        print_json(vars(comparison))
         return
-    print_frame(found.table)
+    print_frame(comparison.table)
     print()
-    print_rows([("budget", found.budget), ("learning curves", output / "curves.png")])
+    print_rows([("budget", comparison.budget), ("learning curves", output / "curves.png")])

@@ -1,12 +1,15 @@
 """`morphgold tokenizer`."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
 from morphgold.cli.app import (
     Cluster,
+    Force,
     Json,
     MinTier,
     ParentCommit,
@@ -18,7 +21,9 @@ from morphgold.cli.app import (
     opened,
 )
 from morphgold.cli.printing import print_frame, print_json, print_pushed, print_rows
-from morphgold.morphology.analysis import Depth, Tier
+from morphgold.morphology.analysis import Depth
+from morphgold.pipeline.tokenizers import defaults
+from morphgold.tokenizers import kinds
 
 tokenizer = group("Train and use tokenizers.")
 app.add_typer(tokenizer, name="tokenizer")
@@ -32,16 +37,35 @@ Named = Annotated[
 AnyLang = Annotated[str | None, typer.Option("--lang", "-l", help="Language code.")]
 
 
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
+
+def _with_options_of_kinds(command: _Command) -> _Command:
+    """Typer reads a command's signature, so they take the place of `**options` in it."""
+    signature = inspect.signature(command)
+    *parameters, _ = signature.parameters.values()
+    for name, option in kinds.options().items():
+        described = typer.Option(
+            f"--{name.replace('_', '-')}",
+            help=f"{', '.join(kinds.kinds_with(name))}: {option.help}",
+        )
+        parameters.append(
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=option.default,
+                annotation=Annotated[option.type, described],
+            )
+        )
+    command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return command
+
+
 @tokenizer.command()
+@_with_options_of_kinds
 def train(
     context: typer.Context,
-    kind: Annotated[
-        str,
-        typer.Argument(
-            help="morph, sutra, morphpiece, morphtok, bpe, wordpiece, unigram, "
-            "sentencepiece or superbpe."
-        ),
-    ],
+    kind: Annotated[str, typer.Argument(help=f"One of {', '.join(kinds.KINDS)}.")],
     lang: Annotated[
         list[str], typer.Option("--lang", "-l", help="One language, or several: hi,mr.")
     ],
@@ -49,26 +73,11 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
     depth: Annotated[
         Depth, typer.Option(help="inflection keeps derived stems and compounds whole.")
-    ] = Depth.FULL,
-    min_tier: MinTier = Tier.PREDICTED,
-    min_confidence: Annotated[float, typer.Option(help="Leave out less certain predictions.")] = 0,
-    extra_tokens: Annotated[
-        float | None,
-        typer.Option(
-            help="morph, morphpiece: the share of tokens allowed above BPE's, such as 0.05."
-        ),
-    ] = None,
-    fuse: Annotated[
-        bool, typer.Option("--fuse", help="morphpiece: make tokens of common morph sequences.")
-    ] = False,
-    min_count: Annotated[int, typer.Option(help="morphpiece: drop morphs rarer than this.")] = 5,
-    gamma: Annotated[float, typer.Option(help="sutra: the rigidity at the first merge.")] = 4.0,
-    schedule: Annotated[
-        str, typer.Option(help="sutra: how the rigidity falls, linear or exponential.")
-    ] = "linear",
-    transition: Annotated[
-        float, typer.Option(help="superbpe: the share learned inside words.")
-    ] = 0.9,
+    ] = defaults.DEPTH,
+    min_tier: MinTier = defaults.MIN_TIER,
+    min_confidence: Annotated[
+        float, typer.Option(help="Leave out less certain predictions.")
+    ] = defaults.MIN_CONFIDENCE,
     flota: Annotated[
         int | None, typer.Option(metavar="K", help="Encode a word as its K longest tokens.")
     ] = None,
@@ -76,9 +85,11 @@ def train(
         bool, typer.Option("--keep-ids", help="In a rebuild, let surviving tokens keep their ids.")
     ] = False,
     release: Annotated[
-        str | None, typer.Option(help="Take the gold from this release, and not from the store.")
+        str | None, typer.Option(help="Take the gold from this release's train split.")
     ] = None,
     track: Track = True,
+    force: Force = False,
+    **options: object,
 ) -> None:
     """Train a tokenizer on the corpora and the gold."""
     opened(context).tokenizers.train(**context.params)
@@ -98,11 +109,14 @@ def encode(
     ] = False,
     column: Annotated[str | None, typer.Option(help="The field that holds the text.")] = None,
     cluster: Cluster = None,
+    force: Force = False,
 ) -> None:
     """Turn a corpus into token ids. It needs no workspace."""
     from morphgold.pipeline.sources.token_ids import encode_files
 
-    count = encode_files(folder, files, output, column=column, lines=lines, cluster=cluster)
+    count = encode_files(
+        folder, files, output, column=column, lines=lines, cluster=cluster, force=force
+    )
     typer.echo(f"{output}: {count:,} tokens", err=True)
 
 
@@ -115,11 +129,11 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Show how each tokenizer splits a text."""
-    found = opened(context).tokenizers.compare(text, tokenizers or (), lang=lang)
+    splits = opened(context).tokenizers.compare(text, tokenizers or (), lang=lang)
     if as_json:
-        print_json(found)
+        print_json(splits)
     else:
-        print_rows([(name, count, "|".join(pieces)) for name, count, pieces in found.iter_rows()])
+        print_rows([(name, count, "|".join(pieces)) for name, count, pieces in splits.iter_rows()])
 
 
 @tokenizer.command()
@@ -137,21 +151,25 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Show the tokens added and removed, and the words that are now split differently."""
-    found = opened(context).tokenizers.diff(old, new, lang=lang, text=text or ())
+    difference = opened(context).tokenizers.diff(old, new, lang=lang, text=text or ())
     if as_json:
-        print_json(vars(found))
+        print_json(vars(difference))
         return
     print_rows(
         [
-            ("tokens added", len(found.added), "|".join(found.added[:limit])),
-            ("tokens removed", len(found.removed), "|".join(found.removed[:limit])),
-            ("tokens with another id", found.moved, ""),
-            ("words split differently", len(found.words), f"{found.share:.2%} of running text"),
+            ("tokens added", len(difference.added), "|".join(difference.added[:limit])),
+            ("tokens removed", len(difference.removed), "|".join(difference.removed[:limit])),
+            ("tokens with another id", difference.moved, ""),
+            (
+                "words split differently",
+                len(difference.words),
+                f"{difference.share:.2%} of running text",
+            ),
         ]
     )
-    if limit and len(found.words):
+    if limit and len(difference.words):
         print()
-        print_frame(found.words.head(limit))
+        print_frame(difference.words.head(limit))
 
 
 @tokenizer.command()

@@ -8,8 +8,8 @@ import polars as pl
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from morphgold.atomic import atomic_file
 from morphgold.errors import InputError
-from morphgold.files import atomic_file
 
 # Names stay text, and the same scores give the same bytes.
 _STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "morphgold", "text.parse_math": False}
@@ -29,9 +29,9 @@ def f1_against_fertility(scores: pl.DataFrame) -> Figure:
     panels = points.partition_by("lang", as_dict=True)
     with rc_context(_STYLE):
         figure = Figure((5.5 * max(1, len(panels)), 3.6), layout="constrained")
-        for n, ((lang,), own) in enumerate(panels.items(), 1):
+        for n, ((lang,), panel) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(1, len(panels), n)
-            for k, p in enumerate(own.iter_rows(named=True)):
+            for k, p in enumerate(panel.iter_rows(named=True)):
                 across = [[max(0, p["value_x"] - p["low_x"])], [max(0, p["high_x"] - p["value_x"])]]
                 up = [[max(0, p["value"] - p["low"])], [max(0, p["high"] - p["value"])]]
                 marker = _MARKERS[(k + k // len(_MARKERS)) % len(_MARKERS)]
@@ -47,10 +47,10 @@ def learning_curves(curves: pl.DataFrame) -> Figure:
     with rc_context(_STYLE):
         figure = Figure((5.5, 3.6), layout="constrained")
         axes = figure.add_subplot()
-        for n, ((name,), own) in enumerate(
+        for n, ((name,), curve) in enumerate(
             curves.filter(pl.col("step") > 0).group_by("subject", maintain_order=True)
         ):
-            for k, run in enumerate(own.partition_by("seed")):
+            for k, run in enumerate(curve.partition_by("seed")):
                 axes.plot(
                     run["step"],
                     run["bits_per_byte"],
@@ -64,14 +64,18 @@ def learning_curves(curves: pl.DataFrame) -> Figure:
     return figure
 
 
+def drawn(figure: Figure, suffix: str) -> bytes:
+    """As a file with that suffix."""
+    kind, buffer = suffix.lower()[1:], io.BytesIO()
+    with rc_context(_STYLE):
+        figure.savefig(buffer, format=kind, metadata=_FORMATS[kind])
+    return buffer.getvalue()
+
+
 def save(figure: Figure, path: Path) -> None:
-    kind = path.suffix.lower()[1:]
-    with rc_context(_STYLE), atomic_file(path) as draft:
-        figure.savefig(draft, format=kind, metadata=_FORMATS[kind])
+    with atomic_file(path) as draft:
+        draft.write_bytes(drawn(figure, path.suffix))
 
 
 def to_svg(figure: Figure) -> str:
-    text = io.StringIO()
-    with rc_context(_STYLE):
-        figure.savefig(text, format="svg", metadata=_FORMATS["svg"])
-    return text.getvalue()
+    return drawn(figure, ".svg").decode()

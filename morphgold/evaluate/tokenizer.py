@@ -25,11 +25,11 @@ def alignment(tokenizer: Tokenizer, gold: Sequence[Sequence[Analysis]]) -> Itera
     rows = []
     for analyses in gold:
         word = analyses[0].word
-        found, edges = cuts(tokenizer, word), akshara_edges(word)
-        wanted = min((set(a.boundaries or ()) for a in analyses), key=lambda b: len(b ^ found))
+        made, edges = cuts(tokenizer, word), akshara_edges(word)
+        wanted = min((set(a.boundaries or ()) for a in analyses), key=lambda b: len(b ^ made))
         every, outer = (
-            boundary_overlap(found, wanted),
-            boundary_overlap(found & edges, wanted & edges),
+            boundary_overlap(made, wanted),
+            boundary_overlap(made & edges, wanted & edges),
         )
         rows.append(
             {
@@ -37,7 +37,7 @@ def alignment(tokenizer: Tokenizer, gold: Sequence[Sequence[Analysis]]) -> Itera
                 "boundary_precision": (every.shared, every.predicted),
                 "boundary_recall": (every.shared, every.gold),
                 "akshara_boundary_f1": (2 * outer.shared, outer.predicted + outer.gold),
-                "needless_cuts": (len(found - edges - wanted), len(edges) + 1),
+                "needless_cuts": (len(made - edges - wanted), len(edges) + 1),
             }
         )
     yield from _ratios(rows)
@@ -99,7 +99,7 @@ def misspellings(analyses: Sequence[Analysis]) -> list[Misspelling]:
         }
         return rng.choice(sorted(ways - {text}))
 
-    found = []
+    changes = []
     for analysis in rng.sample(usable, min(len(usable), MISSPELLED_WORDS)):
         word, (start, end) = analysis.word, _root_span(analysis)
         outside, shift = None, 0
@@ -108,10 +108,10 @@ def misspellings(analyses: Sequence[Analysis]) -> list[Misspelling]:
         elif start:
             outside = changed(word[:start]) + word[start:]
             shift = len(outside) - len(word)
-        found.append(
+        changes.append(
             Misspelling(word, changed(word), outside, (start, end), (start + shift, end + shift))
         )
-    return found
+    return changes
 
 
 def _root_span(analysis: Analysis) -> tuple[int, int]:

@@ -7,11 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from morphgold.atomic import atomic_folder
 from morphgold.errors import InputError, MorphgoldError, check_version
-from morphgold.files import atomic_folder, digest, json_bytes, read_json, write_json
+from morphgold.files import digest, json_bytes, read_json, write_json
+from morphgold.tokenizers import learned
 
 FORMAT = 1
 MANIFEST = "morphgold.json"
+CONFIG_FILE = "tokenizer_config.json"
 
 END_OF_TEXT = "<|endoftext|>"
 PADDING = "<|pad|>"
@@ -30,6 +33,9 @@ LOADER = '''"""Lets AutoTokenizer find this tokenizer, which the morphgold packa
 from morphgold.tokenizers.pretrained import MorphgoldTokenizer  # noqa: F401
 '''
 
+COMMON_FILES = (MANIFEST, CONFIG_FILE, LOADER_FILE, learned.FILE)
+"""Those that a tokenizer's folder may have, whatever its kind."""
+
 
 class Tokenizer(ABC):
     """Text to ids and back. No text encodes to a special token."""
@@ -41,6 +47,13 @@ class Tokenizer(ABC):
     """Whether it is a `tokenizer.json`, which needs no morphgold."""
     keeps_to_pretokens = True
     """Whether a text's ids are those of its words, numbers and punctuation, one after another."""
+    learned_words: learned.LearnedWords | None = None
+    """None if it does not say. They are saved with it, but are no part of its fingerprint."""
+
+    @property
+    def trained_as(self) -> str:
+        """Its kind, or that of the tokenizer that it wraps."""
+        return self.kind
 
     @property
     def vocab_size(self) -> int:
@@ -77,12 +90,11 @@ class Tokenizer(ABC):
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint_of({name: json_bytes(own) for name, own in self.files().items()})
+        return fingerprint_of({name: json_bytes(value) for name, value in self.files().items()})
 
     def save(self, folder: Path, extra: Mapping[str, object] | None = None) -> list[str]:
         """Write its files, and those that `transformers` needs. Returns their names."""
-        if (before := read_manifest(folder)) not in (None, self.kind):
-            raise InputError(folder, None, f"holds a {before} tokenizer; name another folder")
+        check_kind(folder, self.kind)
         end = None if self.end_of_text is None else self.tokens[self.end_of_text]
         config: dict[str, object] = {
             "tokenizer_class": "PreTrainedTokenizerFast" if self.is_plain else "MorphgoldTokenizer",
@@ -96,10 +108,12 @@ class Tokenizer(ABC):
         if not self.is_plain:
             loader = f"{Path(LOADER_FILE).stem}.MorphgoldTokenizer"
             config["auto_map"] = {"AutoTokenizer": [loader, None]}
-        return self.write(folder, {"tokenizer_config.json": config, **(extra or {})})
+        return self.write(folder, {CONFIG_FILE: config, **(extra or {})})
 
     def write(self, folder: Path, extra: Mapping[str, object]) -> list[str]:
         files = {**self.files(), **extra, MANIFEST: {"format": FORMAT, "kind": self.kind}}
+        if self.learned_words is not None:
+            files[learned.FILE] = self.learned_words.to_json()
         with atomic_folder(folder) as draft:
             for name, content in files.items():
                 write_json(draft / name, content)
@@ -119,6 +133,12 @@ def read_manifest(folder: Path) -> str | None:
     manifest = read_json(folder / MANIFEST)
     check_version(folder / MANIFEST, isinstance(manifest, dict) and manifest.get("format"), FORMAT)
     return str(manifest.get("kind"))
+
+
+def check_kind(folder: Path, kind: str) -> None:
+    """The files of another kind would stay in the folder, and might be loaded in its place."""
+    if (held := read_manifest(folder)) not in (None, kind):
+        raise InputError(folder, None, f"holds a {held} tokenizer; name another folder")
 
 
 def check_vocab_size(vocab_size: int, least: int = MIN_VOCAB_SIZE) -> None:

@@ -26,16 +26,18 @@ _BETWEEN = "\0"
 
 def alphabet(pretokens: pl.DataFrame, room: int) -> list[str]:
     """The commonest characters, and printable ASCII even if the corpus is a word list."""
-    found = pretokens.select("count", c=pl.col("pretoken").str.extract_all(r"[\s\S]")).explode("c")
-    ranked = found.group_by("c").sum().sort("count", "c", descending=[True, False])
+    characters = pretokens.select("count", c=pl.col("pretoken").str.extract_all(r"[\s\S]")).explode(
+        "c"
+    )
+    ranked = characters.group_by("c").sum().sort("count", "c", descending=[True, False])
     common = ranked.filter(pl.col("count") >= 1e-6 * pl.col("count").sum())["c"]
     return list(dict.fromkeys([*common, *map(chr, range(0x20, 0x7F)), "\n"]))[:room]
 
 
 def _spelled(pretokens: pl.DataFrame, letters: list[str]) -> pl.DataFrame:
-    """The runs of known characters. The libraries would choose among the rare ones by chance."""
-    known = "[" + "".join(f"\\x{{{ord(letter):X}}}" for letter in letters) + "]+"
-    runs = pretokens.with_columns(pl.col("pretoken").str.extract_all(known)).explode("pretoken")
+    """The runs of these letters. The libraries would choose among the rare ones by chance."""
+    run = "[" + "".join(f"\\x{{{ord(letter):X}}}" for letter in letters) + "]+"
+    runs = pretokens.with_columns(pl.col("pretoken").str.extract_all(run)).explode("pretoken")
     return runs.drop_nulls().group_by("pretoken").sum().sort("pretoken")
 
 

@@ -10,15 +10,15 @@ import numpy as np
 import polars as pl
 from numba import njit
 
+from morphgold.atomic import atomic_file
 from morphgold.compiled.chunks import END, Chunks, Ints
 from morphgold.errors import MorphgoldError
-from morphgold.files import atomic_file
 from morphgold.tokenizers.base import Tokenizer
 from morphgold.tokenizers.morphpiece import MorphPiece
 from morphgold.tokenizers.morphpiece_bulk import PLAIN, PlainPretokens
 
 _BATCH = 20_000
-_own = threading.local()
+_worker = threading.local()
 
 
 @njit(cache=True, nogil=True)
@@ -26,12 +26,12 @@ def _gather(numbers: Ints, ids: Ints, ends: Ints) -> Ints:
     total = 0
     for number in numbers:
         total += ends[number] - ends[number - 1]
-    found, place = np.empty(total, ids.dtype), 0
+    gathered, place = np.empty(total, ids.dtype), 0
     for number in numbers:
         for source in range(ends[number - 1], ends[number]):
-            found[place] = ids[source]
+            gathered[place] = ids[source]
             place += 1
-    return found
+    return gathered
 
 
 def id_type(tokenizer: Tokenizer) -> np.dtype[Any]:
@@ -59,10 +59,10 @@ class BulkEncoder:
             return np.array([n for ids in encoded for n in (*ids, self._end)][:-1], self.dtype)
         if not data:
             return self._ids[:0]
-        numbers, _, known = self._chunks.number(data)
-        self._ids, self._ends = self._ids[: self._ends[known]], self._ends[: known + 1]
-        if known < self._chunks.count:
-            ids, sizes = self._encoded(self._chunks.spelled(known))
+        numbers, _, seen = self._chunks.number(data)
+        self._ids, self._ends = self._ids[: self._ends[seen]], self._ends[: seen + 1]
+        if seen < self._chunks.count:
+            ids, sizes = self._encoded(self._chunks.spelled(seen))
             self._ends = np.concatenate((self._ends, self._ends[-1] + sizes.cumsum()))
             self._ids = np.concatenate((self._ids, ids))
         return _gather(numbers, self._ids, self._ends)
@@ -79,8 +79,8 @@ class BulkEncoder:
         others = ~plain & ~is_end
         sizes, parts = np.ones(len(chunks), np.int64), [(is_end, np.array([self._end]))]
         if self._plain and plain.any():
-            found, sizes[plain] = self._plain.encode(texts.filter(plain))
-            parts.append((plain, found))
+            plain_ids, sizes[plain] = self._plain.encode(texts.filter(plain))
+            parts.append((plain, plain_ids))
         batches = (
             part.to_series().to_list()
             for part in texts.filter(others).to_frame().iter_slices(_BATCH)
@@ -89,16 +89,16 @@ class BulkEncoder:
         sizes[others] = list(map(len, encoded))
         parts.append((others, np.fromiter(chain.from_iterable(encoded), np.int64)))
         ids = np.empty(sizes.sum(), self.dtype)
-        for which, own in parts:
-            ids[np.repeat(which, sizes)] = own
+        for which, part in parts:
+            ids[np.repeat(which, sizes)] = part
         return ids, sizes
 
 
 def encode_shard(tokenizer: Tokenizer, data: bytes) -> bytes:
     """A worker keeps its encoder from shard to shard, and with it the chunks that it has seen."""
-    if getattr(_own, "fingerprint", None) != tokenizer.fingerprint:
-        _own.encoder, _own.fingerprint = BulkEncoder(tokenizer), tokenizer.fingerprint
-    return bytes(_own.encoder.encode(data).tobytes())
+    if getattr(_worker, "fingerprint", None) != tokenizer.fingerprint:
+        _worker.encoder, _worker.fingerprint = BulkEncoder(tokenizer), tokenizer.fingerprint
+    return bytes(_worker.encoder.encode(data).tobytes())
 
 
 def write_ids(path: Path, parts: Iterable[Ints], dtype: np.dtype[Any]) -> int:

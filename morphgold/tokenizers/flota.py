@@ -9,6 +9,7 @@ import regex
 
 from morphgold.morphology.script import PRETOKEN
 from morphgold.tokenizers.base import Span, Tokenizer, check_text
+from morphgold.tokenizers.defaults import FLOTA_K
 
 SETTINGS_FILE = "flota.json"
 INNER = "inner."
@@ -24,14 +25,19 @@ _Piece = tuple[int, int, int]
 def unwrapped(name: str | Path) -> tuple[str | Path, int | None]:
     """What `flota:NAME` or `flota4:NAME` names, and its k."""
     wrapped = isinstance(name, str) and regex.fullmatch(r"flota([1-9]\d?)?:(.+)", name)
-    return (wrapped[2], int(wrapped[1] or 3)) if wrapped else (name, None)
+    return (wrapped[2], int(wrapped[1] or FLOTA_K)) if wrapped else (name, None)
+
+
+def file_names(inner: Sequence[str]) -> tuple[str, ...]:
+    return SETTINGS_FILE, *(INNER + name for name in inner)
 
 
 class Flota(Tokenizer):
     kind = "flota"
 
-    def __init__(self, inner: Tokenizer, k: int = 3) -> None:
+    def __init__(self, inner: Tokenizer, k: int = FLOTA_K) -> None:
         self.inner, self.k, self.tokens = inner, k, inner.tokens
+        self.learned_words = inner.learned_words
         # After another token, every kind of tokenizer spells a word's first token with a space.
         anchor = inner.encode("a")
         skipped = len(inner.decode(anchor))
@@ -45,20 +51,24 @@ class Flota(Tokenizer):
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.inner, self.k)
 
+    @property
+    def trained_as(self) -> str:
+        return self.inner.trained_as
+
     def _word(self, word: str) -> list[_Piece]:
         """`(start, end, id)`. Taking the longest first means trying each length once."""
-        found: list[_Piece] = []
+        taken: list[_Piece] = []
         for length in range(min(len(word), self._longest), 0, -1):
             for start in range(len(word) - length + 1):
                 text, end = word[start : start + length], start + length
                 number = (
                     self._ids.get(text) if start else self._ids.get(f" {text}", self._ids.get(text))
                 )
-                if number is not None and all(end <= i or j <= start for i, j, _ in found):
-                    found.append((start, end, number))
-                    if len(found) == self.k:
-                        return sorted(found)
-        return sorted(found)
+                if number is not None and all(end <= i or j <= start for i, j, _ in taken):
+                    taken.append((start, end, number))
+                    if len(taken) == self.k:
+                        return sorted(taken)
+        return sorted(taken)
 
     def _pieces(self, text: str) -> Iterator[_Piece]:
         for match in _pretoken.finditer(check_text(text)):

@@ -64,7 +64,7 @@ def build(text: Ints, words: Ints, pieces: Hashes) -> Lattice:
     """A piece also matches where it was not meant to, as it will in the tokenizer."""
     numbers = {pieces[n]: n for n in range(len(pieces))}
     edges = np.zeros(len(words), np.int64)
-    starts, ends, found = [0][:0], [0][:0], [0][:0]
+    starts, ends, matched = [0][:0], [0][:0], [0][:0]
     for word in range(len(words) - 1):
         first, last = words[word], words[word + 1]
         for start in range(first, last):
@@ -74,14 +74,14 @@ def build(text: Ints, words: Ints, pieces: Hashes) -> Lattice:
                 if state in numbers:
                     starts.append(start - first)
                     ends.append(end - first)
-                    found.append(numbers[state])
-        edges[word + 1] = len(found)
+                    matched.append(numbers[state])
+        edges[word + 1] = len(matched)
     return Lattice(
         words,
         edges,
         np.array(starts, np.int16),
         np.array(ends, np.int16),
-        np.array(found, np.int32),
+        np.array(matched, np.int32),
     )
 
 
@@ -128,7 +128,7 @@ def covers(
 @njit(cache=True)
 def worth(lattice: Lattice, scores: Floats, costs: Floats, fixed: Flags) -> Floats:
     """How much the total cost would rise without each piece. A piece that is `fixed` stays."""
-    found = np.zeros(len(scores))
+    losses = np.zeros(len(scores))
     table, via = np.zeros((2, LONGEST_WORD + 1)), np.zeros(LONGEST_WORD + 1, np.int64)
     other, other_via = table.copy(), via.copy()
     counted = np.full(len(scores), -1)
@@ -140,14 +140,14 @@ def worth(lattice: Lattice, scores: Floats, costs: Floats, fixed: Flags) -> Floa
             if not fixed[piece] and counted[piece] != word:
                 counted[piece] = word
                 _forward(lattice, word, scores, costs, piece, other, other_via)
-                found[piece] += other[1, length] - table[1, length]
-    return found
+                losses[piece] += other[1, length] - table[1, length]
+    return losses
 
 
 @njit(cache=True)
 def promise(lattice: Lattice, scores: Floats, costs: Floats, newcomer: float) -> Floats:
     """How much the total cost would fall with each absent piece, at the score `newcomer`."""
-    found = np.zeros(len(scores))
+    gains = np.zeros(len(scores))
     before, via = np.zeros((2, LONGEST_WORD + 1)), np.zeros(LONGEST_WORD + 1, np.int64)
     after = before.copy()
     for word in range(len(lattice.words) - 1):
@@ -164,8 +164,8 @@ def promise(lattice: Lattice, scores: Floats, costs: Floats, newcomer: float) ->
                 scores[piece] == -np.inf
                 and before[0, start] + newcomer + after[0, end] > before[0, length]
             ):
-                found[piece] += before[1, length] - before[1, start] - cost
-    return found
+                gains[piece] += before[1, length] - before[1, start] - cost
+    return gains
 
 
 def restricted(lattice: Lattice, alive: Flags) -> Lattice:

@@ -18,10 +18,9 @@ from morphgold.tokenizers import lattice
 from morphgold.tokenizers.base import RESERVED, check_vocab_size
 from morphgold.tokenizers.baselines import alphabet, train_bpe
 from morphgold.tokenizers.boundaries import boundary_offsets, with_entries
+from morphgold.tokenizers.defaults import MORPH_EXTRA_TOKENS
 from morphgold.tokenizers.lattice import Flags, Floats, Ints
 from morphgold.tokenizers.plain import PlainTokenizer, specification, token_count, unigram_model
-
-EXTRA_TOKENS = 0.095
 
 # These four were chosen on a part of the training gold that was held out.
 _WORTH_CUTTING = 0.25  # A cut raises F1 if a boundary is likelier than about half of the F1.
@@ -50,12 +49,14 @@ class _Corpus(NamedTuple):
 
 def _type_weights(pretokens: pl.DataFrame, gold: pl.DataFrame) -> Floats:
     """Boundaries are scored on word types. Without an entry, no cut is right or wrong."""
-    found = with_entries(pretokens, gold)
-    listed = (found["space"] & found["boundaries"].is_not_null()).to_numpy()
+    entries = with_entries(pretokens, gold)
+    listed = (entries["space"] & entries["boundaries"].is_not_null()).to_numpy()
     share = pretokens["count"].to_numpy() / pretokens["count"].sum()
     common = -np.expm1(-share * 1e6 / _COMMON) * listed
     # Labels are a sample of the words that matter. Only a split one's stem recurs in other words.
-    vouched = (found["vouched"] & (found["boundaries"] != "")).fill_null(False).to_numpy() * listed
+    vouched = (entries["vouched"] & (entries["boundaries"] != "")).fill_null(
+        False
+    ).to_numpy() * listed
     weights: Floats = (1 - _VOUCHED_SHARE) * common / (common.sum() or 1)
     weights += _VOUCHED_SHARE * vouched / (vouched.sum() or 1)
     return weights
@@ -67,8 +68,10 @@ def _corpus(pretokens: pl.DataFrame, gold: pl.DataFrame) -> _Corpus:
     aksharas = pretokens["pretoken"].str.extract_all(AKSHARA).explode().str.len_chars().to_numpy()
     edge = np.zeros(len(text) + 1, bool)
     edge[np.concatenate(([0], np.cumsum(aksharas, dtype=np.int64)))] = True
-    found, boundary = boundary_offsets(pretokens, gold), np.zeros(len(text) + 1)
-    boundary[words[found["row"].to_numpy()] + found["offset"].to_numpy()] = found["confidence"]
+    offsets, boundary = boundary_offsets(pretokens, gold), np.zeros(len(text) + 1)
+    boundary[words[offsets["row"].to_numpy()] + offsets["offset"].to_numpy()] = offsets[
+        "confidence"
+    ]
 
     types, shares = (
         _type_weights(pretokens, gold),
@@ -76,7 +79,7 @@ def _corpus(pretokens: pl.DataFrame, gold: pl.DataFrame) -> _Corpus:
     )
     inner = np.ones(len(text), bool)
     inner[words[:-1]] = False
-    weight, running = (np.repeat(own, lengths) * inner for own in (types, shares))
+    weight, running = (np.repeat(per_word, lengths) * inner for per_word in (types, shares))
     needless = ~edge[:-1] & (boundary[:-1] == 0)
     misfit = weight * (_WORTH_CUTTING - boundary[:-1]) + _INSIDE_AKSHARA * needless * (
         weight + running
@@ -99,7 +102,7 @@ class _Vocabulary:
         hashes, starts, ends = lattice.substrings(corpus.codes, corpus.words, corpus.may_cut)
         weight = corpus.weights[np.searchsorted(corpus.words, starts, "right") - 1]
         # Whole numbers add up alike in any order, so the choice does not depend on the threads.
-        found = pl.DataFrame(
+        candidates = pl.DataFrame(
             {
                 "hash": hashes,
                 "start": starts,
@@ -107,19 +110,19 @@ class _Vocabulary:
                 "weight": (weight * 1e15).astype(np.int64),
             }
         )
-        found = found.group_by("hash", maintain_order=True).agg(
+        candidates = candidates.group_by("hash", maintain_order=True).agg(
             pl.col("start", "end").first(), pl.col("weight").sum()
         )
         single = pl.col("end") - pl.col("start") == 1
-        found = found.sort(single, "weight", descending=True, maintain_order=True).head(
+        candidates = candidates.sort(single, "weight", descending=True, maintain_order=True).head(
             _CANDIDATES * room
         )
-        self.pieces = [corpus.text[i:j] for i, j in found.select("start", "end").iter_rows()]
-        self._fixed = found.select(single).to_series().to_numpy()
+        self.pieces = [corpus.text[i:j] for i, j in candidates.select("start", "end").iter_rows()]
+        self._fixed = candidates.select(single).to_series().to_numpy()
         # A piece with a nukta is there in both spellings, so that both are cut alike.
         self._slots = np.array([1 + (respell_nukta(piece) != piece) for piece in self.pieces])
-        self._first_scores = _scores(found["weight"].to_numpy().astype(float))
-        self._all = lattice.build(corpus.codes, corpus.words, found["hash"].to_numpy())
+        self._first_scores = _scores(candidates["weight"].to_numpy().astype(float))
+        self._all = lattice.build(corpus.codes, corpus.words, candidates["hash"].to_numpy())
 
     def choose(self, price: float) -> tuple[Floats, float]:
         """Scores, which are -inf for pieces left out, and the tokens that a pretoken then has."""
@@ -145,9 +148,9 @@ class _Vocabulary:
 
     def _pruned(self, scores: Floats, costs: Floats, size: int) -> Floats:
         alive = scores > -np.inf
-        own = lattice.restricted(self._all, alive)
-        scores = _scores(lattice.covers(own, scores, costs, self._corpus.weights)[0])
-        value = lattice.worth(own, scores, costs, self._fixed) / self._slots
+        remaining = lattice.restricted(self._all, alive)
+        scores = _scores(lattice.covers(remaining, scores, costs, self._corpus.weights)[0])
+        value = lattice.worth(remaining, scores, costs, self._fixed) / self._slots
         order = np.argsort(
             -np.where(self._fixed, np.inf, np.where(alive, value, -np.inf)), kind="stable"
         )
@@ -167,7 +170,7 @@ def _within(vocabulary: _Vocabulary, allowed: float) -> Floats:
         if 0.997 * allowed <= tokens <= allowed:
             break
         price *= np.exp(np.clip(np.log(0.9985 * allowed / tokens) / slope, -2, 2))
-    return min(tried, key=lambda own: (max(own[1], allowed), own[0]))[2]
+    return min(tried, key=lambda attempt: (max(attempt[1], allowed), attempt[0]))[2]
 
 
 def train_morph(
@@ -195,7 +198,7 @@ def train_morph(
         raise MorphgoldError(
             f"{vocab_size} tokens cannot spell any word of the corpus; ask for more"
         )
-    allowed = 1 + (EXTRA_TOKENS if extra_tokens is None else extra_tokens)
+    allowed = 1 + (MORPH_EXTRA_TOKENS if extra_tokens is None else extra_tokens)
     allowed *= token_count(usual, pretokens) / float(pretokens["count"].sum())
 
     corpus = _corpus(pretokens, gold)

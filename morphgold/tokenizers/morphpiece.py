@@ -4,7 +4,7 @@ Unlike the paper's, this one is exact. Morphs have ids of their own, their class
 word ends, and a word that would not come back as it was goes to BPE.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, chain, groupby, pairwise, product
 from typing import Any, NamedTuple, Self
 
@@ -16,15 +16,14 @@ from morphgold.morphology.notation import from_piece
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import PRETOKEN, lower, nfc, respell_nukta
 from morphgold.tokenizers.base import Span, Tokenizer, check_ids, check_text
+from morphgold.tokenizers.kinds.kind import BPE_FILE, Files
+from morphgold.tokenizers.kinds.morphpiece import TABLE_FILE
 from morphgold.tokenizers.plain import PlainTokenizer
-
-TABLE_FILE = "morphpiece.json"
-BPE_FILE = "bpe.json"
 
 Unit = tuple[str, ...]
 Fusion = tuple[Unit, Unit]
 
-_MOST_KNOWN = 1 << 19
+_MOST_CACHED = 1 << 19
 _pretoken = regex.compile(PRETOKEN)
 
 
@@ -83,9 +82,9 @@ def find_entry(pretoken: str, table: Mapping[str, object]) -> tuple[str, Shape] 
 
 def pieces_of(pretoken: str, table: Mapping[str, str]) -> list[str] | None:
     """A table word's marker, if it needs one, and its morphs."""
-    if (found := find_entry(pretoken, table)) is None:
+    if (entry := find_entry(pretoken, table)) is None:
         return None
-    word, shape = found
+    word, shape = entry
     return [shape.marker] * (shape != SHAPES[0]) + table[word].split(" ")
 
 
@@ -128,13 +127,13 @@ class MorphPiece(Tokenizer):
         self.tokens = list(tokens or (*bpe.tokens, *names.values()))
         ids = {name: number for number, name in enumerate(self.tokens)}
         self._from_bpe = [ids[name] for name in bpe.tokens]
-        self._to_bpe = {number: own for own, number in enumerate(self._from_bpe)}
+        self._to_bpe = {number: inner for inner, number in enumerate(self._from_bpe)}
         self.unit_ids = {unit: ids[name] for unit, name in names.items()}
         self._units = {number: unit for unit, number in self.unit_ids.items()}
         self._ranks = {fusion: rank for rank, fusion in reversed(list(enumerate(fusions)))}
         self._morphs = {piece: from_piece(piece) for piece in morphs}
         self._words = {pieces: word for word, pieces in table.items()}
-        self._known: dict[str, list[int]] = {}
+        self._cache: dict[str, list[int]] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.bpe, self.table, self._pack, self.fusions, self.tokens)
@@ -147,14 +146,14 @@ class MorphPiece(Tokenizer):
 
     def encode_batch(self, texts: Sequence[str]) -> list[list[int]]:
         parted = [_pretoken.findall(check_text(text)) for text in texts]
-        known = self._known = self._known if len(self._known) < _MOST_KNOWN else {}
+        cache = self._cache = self._cache if len(self._cache) < _MOST_CACHED else {}
         tokenize = self.bpe.backend.model.tokenize
-        for pretoken in set(chain.from_iterable(parted)).difference(known):
+        for pretoken in set(chain.from_iterable(parted)).difference(cache):
             if pieces := pieces_of(pretoken, self.table):
-                known[pretoken] = [self.unit_ids[unit] for unit in self._fused(pieces)]
+                cache[pretoken] = [self.unit_ids[unit] for unit in self._fused(pieces)]
             else:
-                known[pretoken] = [self._from_bpe[token.id] for token in tokenize(pretoken)]
-        return [[number for pretoken in parts for number in known[pretoken]] for parts in parted]
+                cache[pretoken] = [self._from_bpe[token.id] for token in tokenize(pretoken)]
+        return [[number for pretoken in parts for number in cache[pretoken]] for parts in parted]
 
     def pieces(self, text: str) -> list[str]:
         return ["+".join(self._units.get(n) or [self.tokens[n]]) for n in self.encode(text)]
@@ -224,19 +223,19 @@ class MorphPiece(Tokenizer):
         return type(self)(self.bpe, self.table, self._pack, self.fusions, tokens)
 
     def files(self) -> dict[str, Any]:
-        own = {
+        stored = {
             "alternations": self._pack.model_dump()["alternations"],
             "tokens": self.tokens,
             "fusions": [[" ".join(left), " ".join(right)] for left, right in self.fusions],
             "table": dict(sorted(self.table.items())),
         }
-        return {BPE_FILE: self.bpe.specification, TABLE_FILE: own}
+        return {BPE_FILE: self.bpe.specification, TABLE_FILE: stored}
 
     @classmethod
-    def from_files(cls, files: Callable[[str], Any]) -> Self:
-        own = files(TABLE_FILE)
-        fusions = [(tuple(a.split(" ")), tuple(b.split(" "))) for a, b in own["fusions"]]
-        pack = Pack(alternations=own["alternations"])
+    def from_files(cls, files: Files) -> Self:
+        stored = files(TABLE_FILE)
+        fusions = [(tuple(a.split(" ")), tuple(b.split(" "))) for a, b in stored["fusions"]]
+        pack = Pack(alternations=stored["alternations"])
         return cls(
-            PlainTokenizer("bpe", files(BPE_FILE)), own["table"], pack, fusions, own["tokens"]
+            PlainTokenizer("bpe", files(BPE_FILE)), stored["table"], pack, fusions, stored["tokens"]
         )

@@ -25,27 +25,27 @@ def _merged(ids: Ints, sizes: Ints, merges: Ints) -> Ints:
     ranks = {np.int64(-1): 0}
     for rank in range(len(merges)):
         ranks[merges[rank, 0] << 32 | merges[rank, 1]] = rank
-    found, pairs, read, written = np.empty_like(ids), np.empty(sizes.max(), np.int64), 0, 0
+    merged, pairs, read, written = np.empty_like(ids), np.empty(sizes.max(), np.int64), 0, 0
     for word in range(len(sizes)):
         size = int(sizes[word])
-        own = found[written : written + size]
-        own[:] = ids[read : read + size]
+        tokens = merged[written : written + size]
+        tokens[:] = ids[read : read + size]
         read += size
         for n in range(size - 1):
-            pairs[n] = ranks.get(own[n] << 32 | own[n + 1], len(merges))
+            pairs[n] = ranks.get(tokens[n] << 32 | tokens[n + 1], len(merges))
         while size > 1:
             best = int(pairs[: size - 1].argmin())
             if pairs[best] == len(merges):
                 break
-            own[best] = merges[pairs[best], 2]
+            tokens[best] = merges[pairs[best], 2]
             size -= 1
             for n in range(best + 1, size):
-                own[n], pairs[n] = own[n + 1], pairs[n + 1]
+                tokens[n], pairs[n] = tokens[n + 1], pairs[n + 1]
             for n in range(max(0, best - 1), min(best + 1, size - 1)):
-                pairs[n] = ranks.get(own[n] << 32 | own[n + 1], len(merges))
+                pairs[n] = ranks.get(tokens[n] << 32 | tokens[n + 1], len(merges))
         sizes[word] = size
         written += size
-    return found[:written]
+    return merged[:written]
 
 
 class PlainPretokens:
@@ -57,9 +57,9 @@ class PlainPretokens:
             dict.fromkeys(("entry", "pieces"), pl.String),
         )
         self._pieces = {unit[0]: number for unit, number in units.items() if len(unit) == 1}
-        own = set(tokenizer.bpe.tokens)
+        bpe_tokens = set(tokenizer.bpe.tokens)
         self._characters = np.array(
-            [ids[chr(n) if chr(n) in own else BYTES[n]] for n in range(128)]
+            [ids[chr(n) if chr(n) in bpe_tokens else BYTES[n]] for n in range(128)]
         )
         merges = [
             (ids[a], ids[b], ids[a + b]) for a, b in tokenizer.bpe.specification["model"]["merges"]

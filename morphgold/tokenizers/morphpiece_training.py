@@ -11,6 +11,7 @@ from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import WORD, lower
 from morphgold.tokenizers.base import MIN_VOCAB_SIZE, check_vocab_size
 from morphgold.tokenizers.baselines import train_bpe
+from morphgold.tokenizers.defaults import MIN_COUNT
 from morphgold.tokenizers.merges import MergeLearner
 from morphgold.tokenizers.morphpiece import (
     MARKERS,
@@ -33,9 +34,6 @@ _USUAL_SHARE = 18_304 / 50_006
 _LARGEST_SHARE = 0.75
 _COVERAGE = 0.98
 
-EXTRA_TOKENS = 0.03
-"""What fusing aims at. Text of another kind than the corpus pays a little more."""
-
 
 def train_morphpiece(
     pretokens: pl.DataFrame,
@@ -43,7 +41,7 @@ def train_morphpiece(
     vocab_size: int,
     pack: Pack,
     *,
-    min_count: int = 5,
+    min_count: int = MIN_COUNT,
     extra_tokens: float | None = None,
 ) -> MorphPiece:
     """Train on `pretoken, count` and `word, pieces`.
@@ -88,8 +86,8 @@ def train_morphpiece(
 
     # Each fusion saves some tokens, and takes the place of a BPE token, which saved some too.
     saved, ranks = np.zeros(len(fusions) + 1), {f: n for n, f in reversed(list(enumerate(fusions)))}
-    for own, count in listed.select("piece", "count").iter_rows():
-        for rank in fuse(own, ranks)[1]:
+    for sequence, count in listed.select("piece", "count").iter_rows():
+        for rank in fuse(sequence, ranks)[1]:
             saved[rank + 1] += count
     sizes = np.linspace(0, len(fusions), 7).astype(int)
     others = [token_count(_shortened(bpe, room - size), rest) for size in sizes]

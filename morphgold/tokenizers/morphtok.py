@@ -1,6 +1,6 @@
 """MorphTok (Brahma et al. 2025): split by the lexicon, then BPE that leaves no vowel sign alone."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, pairwise
 from typing import Any, Self
 
@@ -9,11 +9,10 @@ import regex
 
 from morphgold.morphology.script import PRETOKEN, akshara_edges, lower
 from morphgold.tokenizers.base import Span, Tokenizer, check_text
+from morphgold.tokenizers.kinds.kind import BPE_FILE, Files
+from morphgold.tokenizers.kinds.morphtok import CUTS_FILE
 from morphgold.tokenizers.plain import PlainTokenizer
 from morphgold.tokenizers.sutra import train_sutra
-
-CUTS_FILE = "morphtok.json"
-BPE_FILE = "bpe.json"
 
 _pretoken = regex.compile(PRETOKEN)
 
@@ -59,7 +58,7 @@ class MorphTok(Tokenizer):
         return {BPE_FILE: self.bpe.specification, CUTS_FILE: cuts}
 
     @classmethod
-    def from_files(cls, files: Callable[[str], Any]) -> Self:
+    def from_files(cls, files: Files) -> Self:
         cuts = {word: sorted(map(int, text.split())) for word, text in files(CUTS_FILE).items()}
         return cls(PlainTokenizer("bpe", files(BPE_FILE)), cuts)
 

@@ -9,8 +9,7 @@ import tokenizers
 
 from morphgold.morphology.script import PRETOKEN
 from morphgold.tokenizers.base import RESERVED, UNKNOWN, Span, Tokenizer, check_ids, check_text
-
-FILE = "tokenizer.json"
+from morphgold.tokenizers.kinds.kind import PLAIN_FILE
 
 
 def specification(
@@ -106,7 +105,7 @@ class PlainTokenizer(Tokenizer):
         return type(self)(self.kind, self.specification | {"model": model})
 
     def files(self) -> dict[str, Any]:
-        return {FILE: self.specification}
+        return {PLAIN_FILE: self.specification}
 
 
 def unused(number: int) -> str:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from morphgold.errors import needs_extra
-from morphgold.hub import download
 from morphgold.tokenizers.base import END_OF_TEXT, MANIFEST, PADDING, Span
-from morphgold.tokenizers.kinds import FILES_ON_THE_HUB, load_tokenizer
+from morphgold.tokenizers.kinds import load_tokenizer
+from morphgold.tokenizers.loading import downloaded
 
 with needs_extra("train"):
     from transformers import BatchEncoding, PythonBackend
@@ -36,7 +36,7 @@ class MorphgoldTokenizer(PythonBackend):
         """Which files a tokenizer has depends on its kind, so all of them are fetched first."""
         if not Path(name).exists():
             revision = options.get("revision") or "main"
-            name = download(f"{name}@{revision}", FILES_ON_THE_HUB, token=options.get("token"))
+            name = downloaded(f"{name}@{revision}", token=options.get("token"))
         loaded: Self = super().from_pretrained(name, *inputs, **options)
         return loaded
 
@@ -72,8 +72,8 @@ class MorphgoldTokenizer(PythonBackend):
         whole = options.get("split_special_tokens", self.split_special_tokens)
         for part in [text] if whole else self.tokens_trie.split(text):
             is_added = not whole and part in self.added_tokens_encoder
-            own = [(0, len(part))] if is_added else self.inner.spans(part)
-            spans += [(start + i, start + j) for i, j in own]
+            within = [(0, len(part))] if is_added else self.inner.spans(part)
+            spans += [(start + i, start + j) for i, j in within]
             start += len(part)
         return list(range(first, len(self) + len(spans)))
 

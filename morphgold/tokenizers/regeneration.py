@@ -34,7 +34,7 @@ def embedding_sources(old: Tokenizer, new: Tokenizer) -> list[list[int]]:
 
 
 def embedding_map(old: Tokenizer, new: Tokenizer) -> dict[str, object]:
-    rows = {n: own for n, own in enumerate(embedding_sources(old, new)) if own != [n]}
+    rows = {n: sources for n, sources in enumerate(embedding_sources(old, new)) if sources != [n]}
     return {"format": MAP_FORMAT, "from": old.fingerprint, "to": new.fingerprint, "rows": rows}
 
 
@@ -85,5 +85,5 @@ def against_the_gold(tokenizer: Tokenizer, analyses: Iterable[Analysis]) -> tupl
     pairs = [
         (cuts(tokenizer, a.word), set(a.boundaries)) for a in analyses if a.boundaries is not None
     ]
-    elsewhere = sum(not found <= wanted for found, wanted in pairs)
-    return elsewhere, sum(found < wanted for found, wanted in pairs), len(pairs)
+    elsewhere = sum(not made <= wanted for made, wanted in pairs)
+    return elsewhere, sum(made < wanted for made, wanted in pairs), len(pairs)

@@ -8,6 +8,7 @@ import polars as pl
 from morphgold.morphology.script import PRETOKEN, WORD
 from morphgold.tokenizers.base import MIN_VOCAB_SIZE, RESERVED, check_vocab_size
 from morphgold.tokenizers.baselines import train_bpe
+from morphgold.tokenizers.defaults import TRANSITION
 from morphgold.tokenizers.merges import MergeLearner
 from morphgold.tokenizers.plain import PlainTokenizer, bpe_model, specification
 
@@ -15,13 +16,15 @@ PHRASE = rf" ?{WORD}(?: {WORD})*|{PRETOKEN}"
 
 
 def train_superbpe(
-    pretokens: pl.DataFrame, text: Iterable[str], vocab_size: int, *, transition: float = 0.9
+    pretokens: pl.DataFrame, text: Iterable[str], vocab_size: int, *, transition: float = TRANSITION
 ) -> PlainTokenizer:
     """`text` is running text in blocks, and `transition` the share learned inside words."""
     check_vocab_size(vocab_size)
     inner = train_bpe(pretokens, max(MIN_VOCAB_SIZE, round(transition * vocab_size)))
-    found = pl.Series("phrase", list(text), pl.String).str.normalize("NFC").str.extract_all(PHRASE)
-    phrases = found.explode().drop_nulls().value_counts().sort("phrase")
+    matches = (
+        pl.Series("phrase", list(text), pl.String).str.normalize("NFC").str.extract_all(PHRASE)
+    )
+    phrases = matches.explode().drop_nulls().value_counts().sort("phrase")
     encoded = pl.Series(inner.encode_batch(phrases["phrase"].to_list()), dtype=pl.List(pl.Int64))
     rows = phrases.select("count", token=encoded).with_row_index("row").explode("token")
     is_byte = pl.col("token") < len(RESERVED)  # A byte has no spelling to merge.

@@ -1,7 +1,6 @@
 """SuTRA (Rathore et al. 2026): BPE over aksharas that avoids merging across morph boundaries."""
 
 from itertools import product
-from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -11,11 +10,10 @@ from morphgold import progress
 from morphgold.morphology.script import AKSHARA, nukta_spellings
 from morphgold.tokenizers.base import RESERVED, check_vocab_size
 from morphgold.tokenizers.boundaries import boundary_offsets
+from morphgold.tokenizers.defaults import GAMMA, SCHEDULE, Schedule
 from morphgold.tokenizers.merges import MergeLearner
 from morphgold.tokenizers.plain import PlainTokenizer, bpe_model, specification
 from morphgold.tokenizers.units import Merge, Units
-
-Schedule = Literal["linear", "exponential"]
 
 _MOST_PRETOKENS = 1_000_000
 _RAREST_UNIT = 1e-6  # of all occurrences
@@ -35,8 +33,8 @@ def train_sutra(
     boundaries: pl.DataFrame | None,
     vocab_size: int,
     *,
-    gamma: float = 4.0,
-    schedule: Schedule = "linear",
+    gamma: float = GAMMA,
+    schedule: Schedule = SCHEDULE,
 ) -> PlainTokenizer:
     """Train on `pretoken, count` and `word, boundaries`, all in NFC.
 
@@ -45,9 +43,11 @@ def train_sutra(
     check_vocab_size(vocab_size)
     pretokens = pretokens.sort("count", "pretoken", descending=[True, False]).head(_MOST_PRETOKENS)
     pretokens = pretokens.with_row_index("row")
-    found = pretokens.select("row", "count", akshara=pl.col("pretoken").str.extract_all(AKSHARA))
-    found = found.explode("akshara")
-    totals = found.group_by("akshara").agg(pl.col("count").sum())
+    occurrences = pretokens.select(
+        "row", "count", akshara=pl.col("pretoken").str.extract_all(AKSHARA)
+    )
+    occurrences = occurrences.explode("akshara")
+    totals = occurrences.group_by("akshara").agg(pl.col("count").sum())
     totals = totals.sort("count", "akshara", descending=[True, False])
     common = totals.filter(
         pl.col("count") >= _RAREST_UNIT * pl.col("count").sum(),
@@ -58,7 +58,7 @@ def train_sutra(
     units = Units(wanted, room=(vocab_size - len(RESERVED)) // 2)
 
     forbidden = boundary_offsets(pretokens, boundaries).select("row", "offset", forbidden=True)
-    learner = _learner(found, totals["akshara"], units, forbidden)
+    learner = _learner(occurrences, totals["akshara"], units, forbidden)
     vocabulary = dict.fromkeys((*RESERVED, *units.tokens))
     merges = list(units.merges)
     spelled = list(units.tokens)
@@ -92,7 +92,7 @@ def _admit(merge: Merge, vocabulary: dict[str, None], vocab_size: int) -> list[M
 
 
 def _learner(
-    found: pl.DataFrame, aksharas: pl.Series, units: Units, forbidden: pl.DataFrame
+    occurrences: pl.DataFrame, aksharas: pl.Series, units: Units, forbidden: pl.DataFrame
 ) -> MergeLearner:
     number = {unit: n for n, unit in enumerate(units.tokens)}
     parts = pl.DataFrame(
@@ -100,7 +100,7 @@ def _learner(
         schema={"akshara": pl.String, "token": pl.Int32, "length": pl.Int64},
         orient="row",
     )
-    text = found.join(parts, on="akshara", maintain_order="left_right").drop("akshara")
+    text = occurrences.join(parts, on="akshara", maintain_order="left_right").drop("akshara")
     begins = pl.col("row").ne_missing(pl.col("row").shift())
     before = pl.col("length").cum_sum() - pl.col("length")
     text = text.with_columns(

@@ -16,7 +16,9 @@ def values(scores):
 
 def test_alignment():
     typed = {"घरों": ["घर|ों"], "किताब": ["किताब"], "चलना": ["चलन|ा", "चल|ना"]}
-    gold = [[parse(word, text, Depth.INFLECTION) for text in own] for word, own in typed.items()]
+    gold = [
+        [parse(word, text, Depth.INFLECTION) for text in texts] for word, texts in typed.items()
+    ]
     assert values(metrics.alignment(TOKENIZER, gold)) == pytest.approx(
         {
             "boundary_f1": 4 / 6,  # क|ि|ताब has two cuts too many.

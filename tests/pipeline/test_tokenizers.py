@@ -40,14 +40,14 @@ def test_scores_are_stored_plotted_and_watched(xx, cli, tmp_path):
     code, printed, _ = cli(
         "evaluate", "tokenizers", "--lang", "xx", "--text", text, "--plot", plot, "--json"
     )
-    found = {(row["subject"], row["metric"]): row for row in json.loads(printed)}
+    scores = {(row["subject"], row["metric"]): row for row in json.loads(printed)}
     assert code == 0
-    assert found["morph", "boundary_f1"]["low"] > found["bpe", "boundary_f1"]["high"]
-    assert f"words:{len(DEV)}" in found["bpe", "boundary_f1"]["signature"]
-    assert found["morph", "round_trips"]["value"] == 1
-    assert 0.3 < found["morph", "linear_r2"]["value"] < 1
+    assert scores["morph", "boundary_f1"]["low"] > scores["bpe", "boundary_f1"]["high"]
+    assert f"words:{len(DEV)}" in scores["bpe", "boundary_f1"]["signature"]
+    assert scores["morph", "round_trips"]["value"] == 1
+    assert 0.3 < scores["morph", "linear_r2"]["value"] < 1
     assert ">superbpe<" in plot.read_text()
-    assert len(xx._project.store.scores.latest()) == len(found)
+    assert len(xx._project.store.scores.latest()) == len(scores)
     train(xx, "bpe", 400)
     assert [name for name, state in states(xx, "scores").items() if state == "stale"] == [
         "scores of bpe in xx"
@@ -71,21 +71,21 @@ def test_a_rebuild_follows_the_gold_and_keeps_ids(xx, kind, cli):
     assert [name for name, state in states(xx).items() if state == "stale"] == [kind]
     assert xx.run().filter(kind="tokenizer", state="built")["name"].to_list() == [kind]
 
-    new, found = load_tokenizer(xx.path / kind), xx.tokenizers.diff(xx.path / kind)
-    assert set(found.added) == set(new.tokens) - set(old.tokens) != set()
+    new, difference = load_tokenizer(xx.path / kind), xx.tokenizers.diff(xx.path / kind)
+    assert set(difference.added) == set(new.tokens) - set(old.tokens) != set()
     assert all(
-        new.tokens[n] == name for n, name in enumerate(old.tokens) if name not in found.removed
+        new.tokens[n] == name for n, name in enumerate(old.tokens) if name not in difference.removed
     )
-    assert found.moved == 0
+    assert difference.moved == 0
     changed = [w for w, _, _ in ENTRIES if old.pieces(f" {w}") != new.pieces(f" {w}")]
-    assert changed == [w for w, _, _ in ENTRIES if f" {w}" in found.words["word"]]
-    assert 0 < found.share < 1
+    assert changed == [w for w, _, _ in ENTRIES if f" {w}" in difference.words["word"]]
+    assert 0 < difference.share < 1
     assert "of running text" in cli("tokenizer", "diff", xx.path / kind)[1]
     text = " ".join(changed)
     assert new.decode(new.encode(text)) == text
 
     rows = json.loads((xx.path / kind / "embedding_map.json").read_text())["rows"]
-    assert {new.tokens[int(number)] for number in rows} == set(found.added)
+    assert {new.tokens[int(number)] for number in rows} == set(difference.added)
     assert all(old.decode(ids) == new.decode([int(n)]) for n, ids in rows.items())
 
 
@@ -94,9 +94,9 @@ def test_it_says_how_many_reviewed_words_it_cuts_otherwise(xx, cli):
     xx.correct(word, f"{word[0]}|{word[1:]}", lang="xx", depth="inflection")
     arguments = ("--lang", "xx", "--vocab-size", 450, "--min-tier", "imported", "-o", xx.path / "t")
     _, _, message = cli("tokenizer", "train", "sutra", *arguments)
-    found = cuts(load_tokenizer(xx.path / "t"), word)
-    assert found != {1}
-    assert f"of 1 reviewed words of xx, it cuts {int(bool(found - {1}))} where" in message
+    made = cuts(load_tokenizer(xx.path / "t"), word)
+    assert made != {1}
+    assert f"of 1 reviewed words of xx, it cuts {int(bool(made - {1}))} where" in message
 
 
 def test_one_tokenizer_covers_several_languages(xx, hindi, cli):

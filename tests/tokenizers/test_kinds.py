@@ -37,14 +37,14 @@ def test_morph_finds_more_boundaries_than_bpe_within_its_budget(folders, few, hi
     morph, bpe = load_tokenizer(folders("morph")), load_tokenizer(folders("bpe"))
     assert token_count(morph, few) <= 1.105 * token_count(bpe, few)
     words = hindi_boundaries.filter(pl.format(" {}", "word").is_in(few["pretoken"].implode()))
-    found = [
+    recalls = [
         np.mean([int(offset) in cuts(tokenizer, word) for word, offset in words.iter_rows()])
         for tokenizer in (morph, bpe)
     ]
-    assert found[0] > found[1] + 0.15
+    assert recalls[0] > recalls[1] + 0.15
     assert cuts(morph, "किताबों") == {5}
-    known = set(words["word"])
-    others = [w for p in few["pretoken"] if (w := p.strip()) and w not in known]
+    listed = set(words["word"])
+    others = [w for p in few["pretoken"] if (w := p.strip()) and w not in listed]
     needless = [sum(len(cuts(t, w) - akshara_edges(w)) for w in others) for t in (morph, bpe)]
     assert needless[0] < needless[1] / 2
 

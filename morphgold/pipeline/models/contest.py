@@ -18,10 +18,12 @@ from morphgold.evaluate.mt.metrics import chrf_p_value
 from morphgold.evaluate.statistics import paired_p_value, ratio_score, to_frame
 from morphgold.evaluate.training.plans import Plan
 from morphgold.evaluate.training.runs import Run
-from morphgold.files import atomic_file, digest
+from morphgold.files import digest
 from morphgold.ingest.parallel import Pair
 from morphgold.pipeline.artifacts import results
+from morphgold.pipeline.artifacts.outputs import Outputs
 from morphgold.pipeline.models import training, translation
+from morphgold.pipeline.models.identity import model_digest
 from morphgold.pipeline.project import AnyPath, Project
 from morphgold.tokenizers.bulk import BulkEncoder, packed
 from morphgold.tokenizers.kinds import load_tokenizer
@@ -29,6 +31,8 @@ from morphgold.tokenizers.kinds import load_tokenizer
 log = logging.getLogger(__name__)
 
 _PASSAGE = 1000  # characters
+_TABLE_FILE = "comparison.json"
+_CURVES_FILE = "curves.png"
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,14 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class _Result:
+class _Trial:
+    """One model on one test."""
+
     value: float
     sample: Any
     """What a paired test needs."""
     scores: pl.DataFrame
+    data: results.TestData
 
 
 class Contest:
@@ -57,10 +64,14 @@ class Contest:
         plan: Plan,
         seeds: int,
         lang: str,
+        *,
+        force: bool,
     ) -> None:
         self._project, self._folder, self._plan, self._lang = project, folder, plan, lang
         self._tokenizers = {results.subject_name(project, name): name for name in tokenizers}
         self._seeds = range(seeds)
+        self._force, self._outputs = force, Outputs(project, "comparison", force=force)
+        self._outputs.check([folder / _TABLE_FILE, folder / _CURVES_FILE])
         if len(self._tokenizers) < 2 or seeds < 1:
             raise MorphgoldError("name at least two tokenizers to compare, and at least one seed")
         sizes = {name: load_tokenizer(given).vocab_size for name, given in self._tokenizers.items()}
@@ -68,7 +79,7 @@ class Contest:
             log.warning("the vocabularies differ in size, and so will the embeddings: %s", sizes)
 
     def language_models(
-        self, corpus: training.Corpus, tests: dict[str, list[str]], budget: str
+        self, corpus: training.TrainingText, tests: dict[str, list[str]], budget: str
     ) -> Comparison:
         plans = dict.fromkeys(self._tokenizers.values(), self._plan)
         stated = (
@@ -94,18 +105,21 @@ class Contest:
                 plans[tokenizer],
                 seed=seed,
                 lang=self._lang,
+                force=self._force,
             )
 
-        def test(folder: Path, name: str) -> _Result:
+        def test(folder: Path, name: str) -> _Trial:
             bits = [0.0] * len(passages[name])
             for window in LanguageModel.load(folder).windows(passages[name]):
                 bits[window.document] += window.nats / math.log(2)
             sizes = (len(passage.encode()) for passage in passages[name])
             score = ratio_score(f"{name}_bits_per_byte", list(zip(bits, sizes, strict=True)))
-            how = f"data:{digest(passages[name])[:12]}|passages:{len(bits)}"
-            return _Result(
-                score.value, bits, to_frame("lm", self._project.name_of(folder), [score], how)
+            data = results.TestData(
+                digest(passages[name])[:12], f"{len(bits):,} passages of {name}"
             )
+            how = f"data:{data.digest}|passages:{len(bits)}"
+            scores = to_frame("lm", self._project.name_of(folder), [score], how)
+            return _Trial(score.value, bits, scores, data)
 
         return self._run(train, list(tests), test, paired_p_value, "bits_per_byte", stated)
 
@@ -114,13 +128,20 @@ class Contest:
     ) -> Comparison:
         def train(tokenizer: AnyPath, folder: Path, seed: int) -> Run:
             return training.train_mt(
-                self._project, folder, tokenizer, pairs, self._plan, seed=seed, lang=self._lang
+                self._project,
+                folder,
+                tokenizer,
+                pairs,
+                self._plan,
+                seed=seed,
+                lang=self._lang,
+                force=self._force,
             )
 
-        def test(folder: Path, name: str) -> _Result:
-            found = translation.translate(folder, tests[name], beam)
-            scores = found.scores(self._project.name_of(folder), name, beam)
-            return _Result(scores["value"][0], found, scores)
+        def test(folder: Path, name: str) -> _Trial:
+            translated = translation.translate(folder, tests[name], beam)
+            scores = translated.scores(self._project.name_of(folder), name, beam)
+            return _Trial(scores["value"][0], translated, scores, translated.data(name))
 
         def p_value(first: translation.Translated, other: translation.Translated) -> float:
             return chrf_p_value(first.outputs, other.outputs, first.references)
@@ -132,12 +153,12 @@ class Contest:
         self,
         train: Callable[[AnyPath, Path, int], Run],
         tests: list[str],
-        test: Callable[[Path, str], _Result],
+        test: Callable[[Path, str], _Trial],
         p_value: Callable[[Any, Any], float],
         metric: str,
         budget: str,
     ) -> Comparison:
-        results: dict[tuple[str, str, int], _Result] = {}
+        trials: dict[tuple[str, str, int], _Trial] = {}
         curves, tokens = [], {}
         for number, (name, given) in enumerate(self._tokenizers.items(), 1):
             for seed in self._seeds:
@@ -147,47 +168,47 @@ class Contest:
                 curves += [
                     {"subject": name, "seed": seed, **point.model_dump()} for point in run.curve
                 ]
-                results |= {(own, name, seed): test(folder, own) for own in tests}
-                scores = pl.concat(results[own, name, seed].scores for own in tests)
-                results.save_scores(
-                    self._project, self._lang, scores, {self._project.name_of(folder): [folder]}
-                )
+                digests = {self._project.name_of(folder): model_digest(folder)}
+                for test_name in tests:
+                    trial = trials[test_name, name, seed] = test(folder, test_name)
+                    results.save_scores(
+                        self._project, self._lang, trial.scores, digests, trial.data
+                    )
 
         rows: list[tuple[object, ...]] = []
         first = next(iter(self._tokenizers))
-        for own in tests:
+        for test_name in tests:
+            baseline = [trials[test_name, first, seed] for seed in self._seeds]
             for name in self._tokenizers:
-                values = [results[own, name, seed].value for seed in self._seeds]
+                by_seed = [trials[test_name, name, seed] for seed in self._seeds]
+                values = [trial.value for trial in by_seed]
+                mean = statistics.mean(values)
                 deviation = statistics.stdev(values) if len(values) > 1 else None
-                samples = (
-                    (results[own, first, s].sample, results[own, name, s].sample)
-                    for s in self._seeds
-                )
-                p = None if name == first else max(p_value(*pair) for pair in samples)
-                rows.append(
-                    (own, metric, name, statistics.mean(values), deviation, p, tokens[name])
-                )
-            copied = results[own, first, 0].scores.filter(subject=translation.COPY)["value"]
-            rows += [
-                (own, metric, translation.COPY, value, None, None, None) for value in copied[:1]
-            ]
+                pairs = zip(baseline, by_seed, strict=True)
+                p = None if name == first else max(p_value(a.sample, b.sample) for a, b in pairs)
+                rows.append((test_name, metric, name, mean, deviation, p, tokens[name]))
+            copied = baseline[0].scores.filter(subject=translation.COPY)["value"]
+            rows += [(test_name, metric, translation.COPY, v, None, None, None) for v in copied[:1]]
         names = dict.fromkeys(("test", "metric", "tokenizer"), pl.String)
         numbers = dict.fromkeys(("value", "deviation", "p_value"), pl.Float64)
         table = pl.DataFrame(rows, names | numbers | {"tokens": pl.Int64}, orient="row")
-        found = Comparison(table, pl.DataFrame(curves), budget)
-        with atomic_file(self._folder / "comparison.json") as draft:
-            table.write_json(draft)
-        plots.save(plots.learning_curves(found.curves), self._folder / "curves.png")
-        about = {"table": table.to_dicts(), "curves": curves, "budget": budget}
+        self._save(comparison := Comparison(table, pl.DataFrame(curves), budget))
+        return comparison
+
+    def _save(self, comparison: Comparison) -> None:
+        with self._outputs.folder(self._folder) as draft:
+            comparison.table.write_json(draft / _TABLE_FILE)
+            plots.save(plots.learning_curves(comparison.curves), draft / _CURVES_FILE)
         results.record(
             self._project,
             "comparison",
             self._project.name_of(self._folder),
             self._lang,
             self._tokenizers.values(),
-            **about,
+            table=comparison.table.to_dicts(),
+            curves=comparison.curves.to_dicts(),
+            budget=comparison.budget,
         )
-        return found
 
 
 def _passages(lines: Sequence[str]) -> list[str]:

@@ -10,12 +10,14 @@ import polars as pl
 from morphgold.errors import MorphgoldError, choose, needs_extra
 from morphgold.evaluate.statistics import to_frame
 from morphgold.evaluate.training.plans import PRESETS, plan_for
-from morphgold.files import atomic_file
 from morphgold.ingest.parallel import Pair
 from morphgold.ingest.text import stem
 from morphgold.pipeline.artifacts import results
-from morphgold.pipeline.project import AnyPath, Paths, Project, listed
+from morphgold.pipeline.artifacts.outputs import Outputs
+from morphgold.pipeline.models import defaults
+from morphgold.pipeline.project import AnyPath, Feature, Paths, listed
 from morphgold.pipeline.sources import parallel, texts
+from morphgold.tokenizers.kinds import load_tokenizer
 from morphgold.version import __version__
 
 if TYPE_CHECKING:
@@ -37,11 +39,8 @@ def _named(model: AnyPath) -> str | Path:
     return model if isinstance(model, str) else Path(model)
 
 
-class Models:
+class Models(Feature):
     """They need the `train` extra. `settings` change those of a preset, such as `steps`."""
-
-    def __init__(self, project: Project) -> None:
-        self._project = project
 
     def train_lm(
         self,
@@ -50,10 +49,11 @@ class Models:
         output: AnyPath,
         corpus: Paths = (),
         lang: str | None = None,
-        preset: str = "cpu",
-        seed: int = 0,
+        preset: str = defaults.PRESET,
+        seed: int = defaults.SEED,
         start: AnyPath | None = None,
         settings: Changes = None,
+        force: bool = False,
     ) -> pl.DataFrame:
         """Train a GPT-2, or go on where a stopped run was. Returns the learning curve.
 
@@ -75,6 +75,7 @@ class Models:
                 seed=seed,
                 lang=lang or "",
                 start=start,
+                force=force,
             )
         )
 
@@ -94,14 +95,14 @@ class Models:
         target: Paths = (),
         corpus: Paths = (),
         lang: str | None = None,
-        preset: str = "cpu",
-        seed: int = 0,
+        preset: str = defaults.PRESET,
+        seed: int = defaults.SEED,
         settings: Changes = None,
+        force: bool = False,
     ) -> pl.DataFrame:
         """Train on files, or on the store's corpora in the direction `lang`, as in `hi,mr`."""
         with needs_extra("train"):
             from morphgold.pipeline.models import training
-        from morphgold.tokenizers.kinds import load_tokenizer
 
         plan, (source, target) = (
             plan_for("mt", preset, settings or {}),
@@ -123,6 +124,7 @@ class Models:
                 seed=seed,
                 lang=lang or "",
                 files=source + target,
+                force=force,
             )
         )
 
@@ -135,8 +137,8 @@ class Models:
         text: Paths = (),
         limit: int | None = None,
         stride: int | None = None,
-        epochs: int = 20,
-        learning_rate: float = 1e-5,
+        epochs: int = defaults.FINE_TUNING_EPOCHS,
+        learning_rate: float = defaults.FINE_TUNING_RATE,
     ) -> pl.DataFrame:
         """Score a checkpoint or a Hub model, on files in the folder `data` or else from the Hub.
 
@@ -144,13 +146,15 @@ class Models:
         """
         with needs_extra("train"):
             from morphgold.evaluate.lm.suite import Suite, expanded
+            from morphgold.pipeline.models.identity import data_of, model_digest
 
         tasks, files = [tasks] if isinstance(tasks, str) else tasks, listed(text)
         names = expanded(tasks, local=data is not None) if tasks or not files else []
         suite = Suite(
             _named(model), Path(data) if data else None, limit, stride, epochs, learning_rate
         )
-        subject, found = results.subject_name(self._project, model), []
+        subject, frames = results.subject_name(self._project, model), []
+        digests = {subject: model_digest(_named(model))}
         every: list[str | Path] = [*names, *map(Path, files)]
         for task in every:
             if isinstance(task, Path):
@@ -158,14 +162,14 @@ class Models:
             else:
                 scores, how = suite.run(task)
             signature = f"{how}|limit:{limit or 'none'}|version:{__version__}"
-            found.append(to_frame("lm", subject, scores, signature))
-            results.save_scores(
-                self._project, self._lang_of(subject), found[-1], {subject: [model]}
-            )
-        return pl.concat(found).drop("task")
+            frames.append(to_frame("lm", subject, scores, signature))
+            test_data = data_of(task, how, suite.folder, limit)
+            lang = self._lang_of(subject)
+            results.save_scores(self._project, lang, frames[-1], digests, test_data)
+        return pl.concat(frames).drop("task")
 
     def _lang_of(self, subject: str) -> str:
-        record = self._project.store.artifacts.all().get(subject)
+        record = self._store.artifacts.all().get(subject)
         return str(record.settings["lang"]) if record else ""
 
     def evaluate_mt(
@@ -174,29 +178,31 @@ class Models:
         *,
         source: AnyPath,
         target: AnyPath,
-        beam: int = 5,
+        beam: int = defaults.BEAM,
         comet: bool = False,
         comet_model: str | None = None,
         output: AnyPath | None = None,
+        force: bool = False,
     ) -> pl.DataFrame:
         """Score a model on a test set. `output` gets each source, translation and reference."""
         with needs_extra("train"):
             from morphgold.evaluate.mt.metrics import COMET_MODEL
             from morphgold.pipeline.models import translation
+            from morphgold.pipeline.models.identity import model_digest
 
-        found = translation.translate(_named(model), parallel.file_pairs(source, target), beam)
+        outputs = Outputs(self._project, "translations", force=force)
+        outputs.check([Path(output)] if output else [])
+        subject, test = results.subject_name(self._project, model), stem(Path(source))
+        pairs, digests = parallel.file_pairs(source, target), {subject: model_digest(_named(model))}
+        translated = translation.translate(_named(model), pairs, beam)
         if output:
-            with atomic_file(Path(output)) as draft:
-                draft.write_bytes(
-                    "".join("\t".join(row) + "\n" for row in zip(*found, strict=True)).encode()
-                )
-        subject = results.subject_name(self._project, model)
-        scores = found.scores(
-            subject, stem(Path(source)), beam, comet_model or (COMET_MODEL if comet else None)
-        )
-        results.save_scores(
-            self._project, self._lang_of(subject), scores, {subject: [model, source, target]}
-        )
+            rows = ("\t".join(row) + "\n" for row in zip(*translated, strict=True))
+            with outputs.file(output) as draft:
+                draft.write_bytes("".join(rows).encode())
+        scorer = comet_model or (COMET_MODEL if comet else None)
+        scores = translated.scores(subject, test, beam, scorer)
+        data = translated.data(test)._replace(files=[source, target])
+        results.save_scores(self._project, self._lang_of(subject), scores, digests, data)
         return scores.drop("task")
 
     def compare(
@@ -211,11 +217,12 @@ class Models:
         source: Paths = (),
         target: Paths = (),
         lang: str | None = None,
-        preset: str = "cpu",
-        seeds: int = 1,
-        budget: str = "steps",
-        beam: int = 5,
+        preset: str = defaults.PRESET,
+        seeds: int = defaults.SEEDS,
+        budget: str = defaults.BUDGET,
+        beam: int = defaults.BEAM,
         settings: Changes = None,
+        force: bool = False,
     ) -> "Comparison":
         """Train an `lm` or an `mt` model for each tokenizer, and test each against the first.
 
@@ -231,7 +238,9 @@ class Models:
         names = [stem(path) for path in tests]
         if not tests or len(set(names)) < len(names):
             raise MorphgoldError("name at least one --test, and give each file another name")
-        contest = Contest(self._project, listed(tokenizers), Path(output), plan, seeds, lang or "")
+        contest = Contest(
+            self._project, listed(tokenizers), Path(output), plan, seeds, lang or "", force=force
+        )
         if task == "lm":
             lines = {
                 name: texts.read_sentences([path]) for name, path in zip(names, tests, strict=True)

@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -11,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from filelock import FileLock, Timeout
 
+from morphgold.checkpoints import model_folder
 from morphgold.errors import MorphgoldError
-from morphgold.evaluate import devices
+from morphgold.evaluate.mt.translator import SEEN_FILE
 from morphgold.evaluate.training import loop, runs
 from morphgold.evaluate.training.language import LanguageJob
 from morphgold.evaluate.training.plans import Plan
@@ -29,21 +31,24 @@ from morphgold.pipeline.artifacts.staleness import content_digest
 from morphgold.pipeline.project import AnyPath, Project
 from morphgold.pipeline.sources import texts
 from morphgold.pipeline.sources.token_ids import encode_documents
-from morphgold.tokenizers.base import Tokenizer
+from morphgold.tokenizers import loading
 from morphgold.tokenizers.kinds import load_tokenizer
 
 log = logging.getLogger(__name__)
 
 _HELD_OUT = 50_000  # bytes
+_IDS_FILE = "data/ids.npy"
+_HELD_OUT_FILE = "data/held_out.txt"
+_MODEL_FILES = ("config.json", "generation_config.json", "model.safetensors", SEEN_FILE)
 
 
-class Corpus(NamedTuple):
+class TrainingText(NamedTuple):
     digest: str
     read: Callable[[], Iterator[Documents]]
     files: list[Path]
 
 
-def find_corpus(project: Project, names: Sequence[AnyPath], lang: str | None) -> Corpus:
+def find_corpus(project: Project, names: Sequence[AnyPath], lang: str | None) -> TrainingText:
     """Files, corpora of the store or streams. With none named, all of a language's corpora."""
     if not names and not lang:
         raise MorphgoldError("name the text with --corpus, or the store's with --lang")
@@ -51,14 +56,14 @@ def find_corpus(project: Project, names: Sequence[AnyPath], lang: str | None) ->
     digests, files = [], []
     readers: list[Callable[[], Iterator[Documents]]] = []
     for name in map(str, names) if names else [""]:
-        own = [source for source in stored if name in ("", source.name)]
+        named = [source for source in stored if name in ("", source.name)]
         if name and Path(name).exists():
-            own = []
-        if len({source.lang for source in own}) > 1:
+            named = []
+        if len({source.lang for source in named}) > 1:
             raise MorphgoldError(f"several languages have a corpus {name!r}; choose with --lang")
-        if own or not name:
-            digests += [source.digest for source in own]
-            code = own[0].lang if own else str(lang)
+        if named or not name:
+            digests += [source.digest for source in named]
+            code = named[0].lang if named else str(lang)
             readers.append(partial(texts.corpus_documents, project, code, name=name or None))
         elif not Path(name).exists() and (stream := find_stream(name, lang or "en")):
             digests.append(repr(stream := pinned(stream)))
@@ -67,7 +72,9 @@ def find_corpus(project: Project, names: Sequence[AnyPath], lang: str | None) ->
             files += (paths := find_files(name, Path()))
             digests += map(content_digest, paths)
             readers.append(partial(texts.file_documents, paths))
-    return Corpus(digest(digests), lambda: chain.from_iterable(read() for read in readers), files)
+    return TrainingText(
+        digest(digests), lambda: chain.from_iterable(read() for read in readers), files
+    )
 
 
 def held_apart(parts: Iterator[Documents]) -> tuple[str, Iterator[Documents]]:
@@ -85,12 +92,39 @@ def held_apart(parts: Iterator[Documents]) -> tuple[str, Iterator[Documents]]:
     return b"\n".join(held).decode() or "\n", chain([Documents(rest, first.closed)], parts)
 
 
+def _claim(project: Project, folder: Path, run: Run, *, force: bool) -> None:
+    """See to it that the end of this run replaces nothing of a user's, unless it is told to."""
+    saved = [folder / name for name in (*_MODEL_FILES, *loading.file_names())]
+    held = runs.read_run(folder)
+    if held is None or run.differences(held):
+        if force:  # Otherwise `runs.claim` refuses a folder with anything in it.
+            for checkpoint in runs.checkpoints(folder).values():
+                shutil.rmtree(checkpoint)
+            _remove_data(folder)
+            for file in saved:
+                file.unlink(missing_ok=True)
+            run.write(folder)
+    # After the last checkpoint, they may be those of a process that was killed as it saved them.
+    elif not held.finished and run.plan.steps not in runs.checkpoints(folder):
+        Outputs(project, "model", force=force).check(saved)
+
+
+def _remove_data(folder: Path) -> None:
+    """What a run made for itself. A user may have put more into `data/`."""
+    for name in (_IDS_FILE, _HELD_OUT_FILE):
+        (folder / name).unlink(missing_ok=True)
+    with suppress(OSError):
+        (folder / _IDS_FILE).parent.rmdir()
+
+
 def _run(
     project: Project,
     folder: Path,
     run: Run,
     job: Callable[[Run], loop.Job],
     prepare: Callable[[], None] = lambda: None,
+    *,
+    force: bool,
 ) -> Run:
     """Under `accelerate launch`, the first process claims the folder while the others wait."""
     Outputs(project, "model").allowed(folder)
@@ -101,13 +135,17 @@ def _run(
                 if folder.is_file():
                     raise MorphgoldError(f"{folder} is a file; name a folder")
                 lock.acquire()
+                _claim(project, folder, run, force=force)
             run = runs.claim(folder, run)
             if state.is_main_process and not run.finished:
                 prepare()
         if run.finished:
             log.info("%s is trained already", folder)
             return run
-        return loop.train(job(run), run, folder)
+        run = loop.train(job(run), run, folder)
+        if state.is_main_process:
+            _remove_data(folder)
+        return run
     except Timeout as error:
         raise MorphgoldError(f"another process is training into {folder}") from error
     except MorphgoldError:
@@ -118,7 +156,7 @@ def _run(
             and not run.finished
         ):
             # Nothing was learned, so the mended command may use the folder.
-            shutil.rmtree(folder / "data", ignore_errors=True)
+            _remove_data(folder)
             (folder / runs.FILE).unlink()
         raise
     finally:
@@ -141,15 +179,18 @@ def train_lm(
     project: Project,
     folder: Path,
     tokenizer: AnyPath,
-    corpus: Corpus,
+    corpus: TrainingText,
     plan: Plan,
     *,
     seed: int,
     lang: str,
+    force: bool,
     start: AnyPath | None = None,
 ) -> Run:
-    loaded: Tokenizer = load_tokenizer(tokenizer)
-    base = devices.model_folder(start if isinstance(start, str) else Path(start)) if start else None
+    loaded = load_tokenizer(tokenizer)
+    base = model_folder(start if isinstance(start, str) else Path(start)) if start else None
+    if base and base.resolve().is_relative_to(folder.resolve()):
+        raise MorphgoldError(f"{folder} holds the model to carry on from; name a new folder")
     run = Run(
         task="lm",
         tokenizer=loaded.fingerprint,
@@ -158,7 +199,7 @@ def train_lm(
         seed=seed,
         plan=plan,
     )
-    ids, held_out = folder / "data/ids.npy", folder / "data/held_out.txt"
+    ids, held_out = folder / _IDS_FILE, folder / _HELD_OUT_FILE
 
     def prepare() -> None:
         if not ids.exists():
@@ -172,9 +213,7 @@ def train_lm(
             run, loaded, np.load(ids, mmap_mode="r"), held_out.read_bytes().decode(), base
         )
 
-    run = _run(project, folder, run, job, prepare)
-    if loop.processes().is_main_process:
-        shutil.rmtree(ids.parent, ignore_errors=True)
+    run = _run(project, folder, run, job, prepare, force=force)
     _record(project, folder, run, lang, tokenizer, corpus.files)
     return run
 
@@ -188,12 +227,13 @@ def train_mt(
     *,
     seed: int,
     lang: str,
+    force: bool,
     files: Sequence[AnyPath] = (),
 ) -> Run:
     loaded = load_tokenizer(tokenizer)
     if loaded.end_of_text is None:
         raise MorphgoldError(f"{tokenizer} has no token for the end of a text")
     run = Run(task="mt", tokenizer=loaded.fingerprint, data=digest(pairs), seed=seed, plan=plan)
-    run = _run(project, folder, run, lambda run: TranslationJob(run, loaded, pairs))
+    run = _run(project, folder, run, lambda run: TranslationJob(run, loaded, pairs), force=force)
     _record(project, folder, run, lang, tokenizer, files)
     return run

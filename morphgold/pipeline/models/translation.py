@@ -13,6 +13,7 @@ from morphgold.evaluate.mt.translator import Translator
 from morphgold.evaluate.statistics import to_frame
 from morphgold.files import digest
 from morphgold.ingest.parallel import Pair
+from morphgold.pipeline.artifacts.results import TestData
 
 log = logging.getLogger(__name__)
 
@@ -24,12 +25,19 @@ class Translated(NamedTuple):
     outputs: list[str]
     references: list[str]
 
+    def data(self, test: str) -> TestData:
+        description = f"{len(self.sources):,} sentences of {test}"
+        return TestData(digest(self.sources, self.references)[:12], description)
+
     def scores(self, subject: str, test: str, beam: int, comet: str | None = None) -> pl.DataFrame:
         """Beside those of copying the source, which related languages make a strong baseline."""
-        data = f"data:{digest(self.sources, self.references)[:12]}|sentences:{len(self.sources)}"
-        found = [(subject, *own) for own in metrics.surface_scores(self.outputs, self.references)]
-        found += [(subject, *metrics.comet(*self, comet))] if comet else []
-        found += [(COPY, *own) for own in metrics.surface_scores(self.sources, self.references)]
+        data = f"data:{self.data(test).digest}|sentences:{len(self.sources)}"
+        signed = {
+            subject: list(metrics.surface_scores(self.outputs, self.references)),
+            COPY: list(metrics.surface_scores(self.sources, self.references)),
+        }
+        if comet:
+            signed[subject].append(metrics.comet(*self, comet))
         return pl.concat(
             to_frame(
                 "mt",
@@ -37,7 +45,8 @@ class Translated(NamedTuple):
                 [score._replace(metric=f"{test}_{score.metric}")],
                 f"{data}|beam:{beam}|{how}",
             )
-            for name, score, how in found
+            for name, scores in signed.items()
+            for score, how in scores
         )
 
 
@@ -57,6 +66,6 @@ def translate(model: str | Path, pairs: Sequence[Pair], beam: int) -> Translated
             first,
         )
     sources, references = (
-        [pair[n] for pair, known in zip(pairs, seen, strict=True) if not known] for n in (0, 1)
+        [pair[n] for pair, is_seen in zip(pairs, seen, strict=True) if not is_seen] for n in (0, 1)
     )
     return Translated(sources, translator.translate(sources, beam), references)

@@ -8,14 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from morphgold import progress
+from morphgold.atomic import is_stream
 from morphgold.errors import MorphgoldError
 from morphgold.ingest.documents import Documents
+from morphgold.pipeline.artifacts.outputs import NotOurs
 from morphgold.pipeline.project import AnyPath, Paths, listed
 from morphgold.pipeline.sources import texts
 from morphgold.shards import Shards, grouped
 from morphgold.tokenizers.base import Tokenizer
 from morphgold.tokenizers.bulk import encode_shard, id_type, packed, write_ids
 from morphgold.tokenizers.kinds import load_tokenizer
+
+_SAMPLE = 1 << 20
 
 
 def encode_documents(
@@ -38,6 +42,21 @@ def encode_documents(
     return count
 
 
+def _holds_ids(path: Path, tokenizer: Tokenizer) -> bool:
+    """Whether it is as `write_ids` leaves a file: unsigned numbers, up to the end of a text."""
+    try:
+        if path.suffix == ".bin":
+            ids = np.memmap(path, id_type(tokenizer), "r")
+            if ids[:_SAMPLE].max() >= tokenizer.vocab_size:  # Bare numbers have no header to go by.
+                return False
+        else:
+            ids = np.lib.format.open_memmap(path, "r")
+    except ValueError:
+        return False
+    is_unsigned_row = ids.ndim == 1 and ids.dtype.str in ("<u2", "<u4")
+    return is_unsigned_row and bool((ids[-1:] == tokenizer.end_of_text).all())
+
+
 def encode_files(
     tokenizer: AnyPath,
     files: Paths,
@@ -46,9 +65,15 @@ def encode_files(
     column: str | None = None,
     lines: bool = False,
     cluster: str | None = None,
+    force: bool = False,
 ) -> int:
+    """It needs no workspace, so only what is in a file can tell whether that may be replaced."""
     files, path = listed(files), Path(output)
     if any(Path(file).resolve() == path.resolve() for file in files):
         raise MorphgoldError(f"{output} is also an input; choose another name")
+    loaded = load_tokenizer(tokenizer)
+    has_content = not is_stream(path) and path.is_file() and path.stat().st_size
+    if has_content and not force and not _holds_ids(path, loaded):
+        raise NotOurs(path, "holds something other than token ids")
     documents = texts.file_documents(files, column=column, lines=lines)
-    return encode_documents(load_tokenizer(tokenizer), documents, path, cluster)
+    return encode_documents(loaded, documents, path, cluster)

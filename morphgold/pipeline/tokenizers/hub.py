@@ -6,33 +6,46 @@ from pathlib import Path
 
 import polars as pl
 
+from morphgold.db.purposes import Purpose
 from morphgold.db.releases import ReleaseRecord
+from morphgold.db.sources import Source
 from morphgold.export import cards
 from morphgold.export.publishing import Pushed, Repository
 from morphgold.export.release.manifest import Manifest, check_name
 from morphgold.pipeline.project import AnyPath, Project
-from morphgold.pipeline.tokenizers.target import READS_GOLD, TokenizerTarget
-from morphgold.tokenizers.kinds import load_tokenizer
+from morphgold.pipeline.tokenizers.target import TokenizerTarget
+from morphgold.tokenizers.kinds import load_tokenizer, reads_gold
 
 log = logging.getLogger(__name__)
 
 
+def _withheld(target: TokenizerTarget) -> list[Source]:
+    """The sources that it could learn from, and that may not be published."""
+    with target.project.store.reading():
+        views = (target.project.language(lang).to(Purpose.PUBLISH) for lang in target.langs)
+        return [source for view in views for source in view.withheld]
+
+
+def _last_scores(project: Project, fingerprint: str) -> pl.DataFrame:
+    """Those of this very tokenizer, on the data that each language last scored it on."""
+    scores = project.store.scores.latest().filter(task="tokenizer", subject_digest=fingerprint)
+    scores = scores.filter(pl.col("data") == pl.col("data").last().over("lang"))
+    return scores.unique(["lang", "metric"], keep="last", maintain_order=True)
+
+
 def _release_of(target: TokenizerTarget) -> ReleaseRecord | None:
     """The one it was trained from, or else one that has the very gold that it was trained on."""
-    known = target.project.store.releases.all()
+    releases = target.project.store.releases.all()
     if target.settings.release:
         digest = target.release.manifest.digest
         return next(
-            (k for k in known if k.digest == digest),
+            (release for release in releases if release.digest == digest),
             ReleaseRecord(target.release.manifest.version, digest, None, {}),
         )
-    whole = all(
-        s.redistribute for lang in target.langs for s in target.project.store.sources.of(lang)
-    )
-    if not whole or target.why_stale():
+    if _withheld(target) or target.why_stale():
         return None
     now = {lang: target.project.language(lang).stamp() for lang in target.langs}
-    return next((k for k in reversed(known) if now.items() <= k.stamps.items()), None)
+    return next((r for r in reversed(releases) if now.items() <= r.stamps.items()), None)
 
 
 def push(
@@ -47,17 +60,14 @@ def push(
 ) -> Pushed:
     store, tokenizer = project.store, load_tokenizer(Path(folder))
     langs = target.langs if target else []
-    reads_gold = (target.settings.kind if target else tokenizer.kind) in READS_GOLD
-    release = _release_of(target) if target and reads_gold else None
-    if reads_gold and not release:
+    has_read_gold = reads_gold(tokenizer.trained_as)
+    release = _release_of(target) if target and has_read_gold else None
+    if has_read_gold and not release:
         log.warning("%s is not built from a release; `tokenizer train --release` does that", folder)
-    for source in (s for lang in langs for s in store.sources.of(lang) if not s.redistribute):
+    for source in _withheld(target) if target else ():
         log.warning("it may have learned from %s, which is not to be redistributed", source.name)
     tag = tag or "-".join([*([release.version] if release else []), tokenizer.fingerprint[:8]])
     check_name(tag)
-    scores = store.scores.latest().filter(
-        pl.col("signature").str.contains(tokenizer.fingerprint), task="tokenizer"
-    )
     settings = (
         target.settings.model_dump(
             mode="json", exclude_defaults=True, exclude={"output", "release"}
@@ -74,11 +84,11 @@ def push(
             kind=tokenizer.kind,
             vocab_size=tokenizer.vocab_size,
             is_plain=tokenizer.is_plain,
-            reads_gold=reads_gold,
+            reads_gold=has_read_gold,
             release=release,
             repository=repository,
             settings=settings,
-            scores=scores.to_dicts(),
+            scores=_last_scores(project, tokenizer.fingerprint).to_dicts(),
         )
         pushed = Repository(repository, "model").push(
             staged,

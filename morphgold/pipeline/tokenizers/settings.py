@@ -1,61 +1,60 @@
 """`[[tokenizers]]`."""
 
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, field_validator, model_validator
 
+from morphgold.errors import unknown
 from morphgold.morphology.analysis import Depth, Tier
 from morphgold.pipeline.artifacts.settings import ArtifactSettings
 from morphgold.pipeline.sections import Langs, Section
-
-_OPTIONS_OF_KINDS = {
-    "gamma": ["sutra"],
-    "schedule": ["sutra"],
-    "min_count": ["morphpiece"],
-    "fuse": ["morphpiece"],
-    "extra_tokens": ["morph", "morphpiece"],
-    "transition": ["superbpe"],
-}
+from morphgold.pipeline.tokenizers import defaults
+from morphgold.tokenizers import kinds
 
 
-class TokenizerSettings(ArtifactSettings):
+class _OfEveryKind(ArtifactSettings):
     lang: Langs
-    kind: Literal[
-        "morph",
-        "sutra",
-        "morphpiece",
-        "morphtok",
-        "bpe",
-        "wordpiece",
-        "unigram",
-        "sentencepiece",
-        "superbpe",
-    ]
+    kind: str
     vocab_size: int = Field(gt=0, le=2_000_000)
-    depth: Depth = Depth.FULL
-    min_tier: Tier = Tier.PREDICTED
-    min_confidence: float = Field(default=0.0, ge=0, le=1)
-    gamma: float = Field(default=4.0, ge=0, le=100)
-    schedule: Literal["linear", "exponential"] = "linear"
-    min_count: int = Field(default=5, ge=0)
-    extra_tokens: float | None = Field(default=None, ge=0, le=10)
-    fuse: bool = False
-    transition: float = Field(default=0.9, gt=0, le=1)
+    depth: Depth = defaults.DEPTH
+    min_tier: Tier = defaults.MIN_TIER
+    min_confidence: float = Field(default=defaults.MIN_CONFIDENCE, ge=0, le=1)
     flota: int | None = Field(default=None, gt=0, lt=100)
     keep_ids: bool = False
     release: str | None = None
 
+    @field_validator("kind")
+    @classmethod
+    def _is_a_kind(cls, name: str) -> str:
+        if name not in kinds.KINDS:
+            raise ValueError(str(unknown("kind of tokenizer", name, kinds.KINDS)))
+        return name
+
     @model_validator(mode="after")
     def _options_are_used(self) -> Self:
-        for option, kinds in _OPTIONS_OF_KINDS.items():
-            if (
-                getattr(self, option) != type(self).model_fields[option].default
-                and self.kind not in kinds
-            ):
-                raise ValueError(
-                    f"{option} is an option of {' and '.join(kinds)}, not of {self.kind}"
-                )
+        for name, option in kinds.options().items():
+            if getattr(self, name) != option.default and name not in self.options:
+                owners = " and ".join(kinds.kinds_with(name))
+                raise ValueError(f"{name} is an option of {owners}, not of {self.kind}")
         return self
+
+    @property
+    def options(self) -> dict[str, object]:
+        """The values of its kind's options."""
+        return {name: getattr(self, name) for name in kinds.KINDS[self.kind].options}
+
+
+if TYPE_CHECKING:
+    TokenizerSettings = _OfEveryKind
+else:
+    TokenizerSettings = create_model(
+        "TokenizerSettings",
+        __base__=_OfEveryKind,
+        **{
+            name: (option.type, Field(default=option.default, **option.limits))
+            for name, option in kinds.options().items()
+        },
+    )
 
 
 class TokenizersPart(Section):

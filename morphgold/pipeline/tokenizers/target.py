@@ -1,47 +1,56 @@
-"""A tokenizer as an artifact: what each kind reads, and how it is trained."""
+"""A tokenizer as an artifact: it reads what its kind asks for, and follows its last version."""
 
 import logging
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
 from urllib.parse import quote
 
 import polars as pl
 
+from morphgold.atomic import atomic_folder
 from morphgold.db.purposes import Purpose
+from morphgold.db.views import View
+from morphgold.decompose.archive import read_archive
 from morphgold.errors import InputError, MorphgoldError
-from morphgold.export import formats
 from morphgold.export.release import manifest
 from morphgold.export.release.folder import Release
-from morphgold.files import atomic_folder
+from morphgold.files import read_json
 from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Tier
-from morphgold.morphology.pack import Pack
+from morphgold.pipeline.artifacts.outputs import Outputs, model_name
 from morphgold.pipeline.artifacts.target import Inputs, Made, Target
 from morphgold.pipeline.gold.released import ReleasedLanguage
 from morphgold.pipeline.language import Language
 from morphgold.pipeline.project import Project
 from morphgold.pipeline.sources import shelf, texts
+from morphgold.pipeline.tokenizers.pooling import pooled
 from morphgold.pipeline.tokenizers.settings import TokenizerSettings, TokenizersPart
-
-if TYPE_CHECKING:
-    from morphgold.tokenizers.base import Tokenizer
+from morphgold.tokenizers import base, flota, regeneration
+from morphgold.tokenizers.base import Tokenizer
+from morphgold.tokenizers.kinds import KINDS, load_tokenizer
+from morphgold.tokenizers.kinds.kind import Material
+from morphgold.tokenizers.learned import LearnedWords
 
 log = logging.getLogger(__name__)
 
-READS_GOLD = ("sutra", "morph", "morphpiece", "morphtok")
-
-_PHRASE_TEXT = 1 << 26  # bytes
-_BALANCE = 0.5  # Languages weigh as this power of their size.
+_RUNNING_TEXT = 1 << 26  # bytes
 
 
 class TokenizerTarget(Target[TokenizerSettings]):
     kind = "tokenizer"
     settings_type = TokenizerSettings
     is_folder = True
+
+    def __init__(self, project: Project, settings: TokenizerSettings) -> None:
+        super().__init__(project, settings)
+        self._kind = KINDS[settings.kind]
+        self._gold_read: dict[str, tuple[View, pl.DataFrame]] = {}
+        self._replaced: Tokenizer | None = None
 
     @classmethod
     def planned(cls, project: Project) -> list[Self]:
@@ -53,82 +62,119 @@ class TokenizerTarget(Target[TokenizerSettings]):
         folder = self.project.path_of(name)
         return shelf.find(self.project, folder if (folder / manifest.FILE).exists() else name)
 
-    def check(self) -> None:
-        if not self.settings.release:
-            super().check()
-
-    def read(self, language: Language) -> Inputs:
-        if self.settings.release:
-            language = ReleasedLanguage(language, self.release)
-        settings, corpus = self.settings, {"corpus": language.pretokens}
-        if settings.kind == "superbpe":
-            return corpus | {
-                "text": [
-                    s.digest for s in language.store.sources.of(language.code) if s.kind == "corpus"
-                ]
-            }
-        if settings.kind not in READS_GOLD:
-            return corpus
-        entries = language.to(Purpose.LEARN).entries(
-            depth=settings.depth, min_tier=settings.min_tier, with_morphs=True
-        )
-        entries = entries.filter(
-            pl.col("source").is_not_null() | (pl.col("confidence") >= settings.min_confidence)
-        )
-        if settings.kind == "morphpiece":
-            pack = language.pack.model_dump(include={"alternations"})
-            return corpus | {
-                "gold": formats.morphtable(entries, language.pack),
-                "language pack": pack,
-            }
-        vouched = pl.col("tier") != Tier.PREDICTED.value
-        if settings.kind != "morphtok":
-            entries = entries.filter((pl.col("count") > 0) | (vouched & (settings.kind == "morph")))
-        boundaries = formats.boundaries(entries, language.pack)
-        if settings.kind == "morph":
-            sure = pl.when(vouched).then(1.0).otherwise(pl.col("confidence").round(1))
-            known = entries.drop_nulls("segments").select("word", confidence=sure, vouched=vouched)
-            boundaries = known.join(
-                boundaries, on="word", how="left", maintain_order="left"
-            ).fill_null("")
-        return corpus | {"gold": boundaries}
-
     @property
     def previous(self) -> Path:
         """Where the version before the last rebuild is kept."""
         return self.project.root / "previous" / quote(self.name, safe="")
 
-    def make(self, inputs: Inputs, draft: Path) -> Made:
-        from morphgold.tokenizers import regeneration
-        from morphgold.tokenizers.flota import Flota
+    def check(self) -> None:
+        if not self.settings.release:
+            super().check()
 
-        tokenizer = self._train(inputs)
-        if tokenizer.vocab_size < self.settings.vocab_size:
+    def read(self, language: Language) -> Inputs:
+        settings, kind = self.settings, self._kind
+        if settings.release:
+            language = ReleasedLanguage(language, self.release)
+        inputs: dict[str, object] = {"corpus": language.pretokens}
+        if kind.reads_text:
+            sources = language.to(Purpose.LEARN).sources
+            inputs["text"] = [source.digest for source in sources if source.kind == "corpus"]
+        if kind.gold:
+            learnable = language.to(Purpose.LEARN)
+            entries = learnable.entries(
+                depth=settings.depth, min_tier=settings.min_tier, with_morphs=True
+            ).filter(
+                pl.col("source").is_not_null() | (pl.col("confidence") >= settings.min_confidence)
+            )
+            self._gold_read[language.code] = learnable, entries.select("word", "source")
+            inputs["gold"] = kind.gold(entries, language.pack)
+        if kind.pack_parts:
+            inputs["language pack"] = language.pack.model_dump(include=set(kind.pack_parts))
+        return inputs
+
+    def _labelled_words(self) -> Iterator[str]:
+        """Those among the entries that were read, and those behind the predictions among them."""
+        for lang, (learnable, entries) in self._gold_read.items():
+            yield from entries.drop_nulls("source")["word"]
+            if not entries["source"].has_nulls():
+                continue
+            model = self.project.path_of(model_name(lang))
+            if model.exists() and not self.settings.release:
+                yield from read_archive(model, only="checks")["checks"]["word"]
+                yield from learnable.labels["word"]  # A prediction may refine a newer label.
+            else:
+                yield from learnable.evidence["word"]
+
+    def check_folder(self, *, force: bool) -> None:
+        """Raises now, if the folder would be refused after the training."""
+        outputs = Outputs(self.project, self.kind, force=force)
+        if outputs.allowed(self.path).is_file():
+            raise InputError(self.path, None, "is a file; name a folder")
+        kind, names = self.settings.kind, self._kind.files
+        if self.settings.flota:
+            kind, names = flota.Flota.kind, flota.file_names(names)
+        base.check_kind(self.path, kind)
+        manifest_file = self.path / base.MANIFEST
+        # A tokenizer that is on no record may be trained again, if that changes none of its bytes.
+        if not manifest_file.exists() or outputs.versions(manifest_file):
+            outputs.check(self.path / name for name in (*names, *base.COMMON_FILES))
+            if outputs.versions(embedding_map := self.path / regeneration.MAP_FILE):
+                outputs.check([embedding_map])
+
+    def build(self, *, track: bool = True, force: bool = False) -> None:
+        self.check_folder(force=force)
+        super().build(track=track, force=force)
+        if self._replaced and not self.project.store.database.is_read_only:
+            shutil.rmtree(self.previous, ignore_errors=True)
+            with atomic_folder(self.previous) as kept:
+                self._replaced.save(kept)
+
+    def make(self, inputs: Inputs, draft: Path) -> Made:
+        settings, old = self.settings, self._last_version()
+        learned_words = LearnedWords.of(self._labelled_words())
+        material = self._material(inputs)
+        tokenizer = self._kind.train(material, settings.vocab_size, **settings.options)
+        if tokenizer.vocab_size < settings.vocab_size:
             log.warning(
                 "%s: the corpus has only enough for %s tokens", self.name, tokenizer.vocab_size
             )
-        if self.settings.flota:
-            tokenizer = Flota(tokenizer, self.settings.flota)
-        extra, old = {}, self._last_version()
-        if old and old.kind != tokenizer.kind:
-            raise InputError(self.path, None, f"holds a {old.kind} tokenizer; name another folder")
-        if old and self.settings.keep_ids:
+        if settings.flota:
+            tokenizer = flota.Flota(tokenizer, settings.flota)
+        if old and settings.keep_ids:
             tokenizer = regeneration.keeping_ids(old, tokenizer)
-        if old and old.kind == tokenizer.kind and old.fingerprint != tokenizer.fingerprint:
-            shutil.rmtree(self.previous, ignore_errors=True)
-            with atomic_folder(self.previous) as kept:
-                old.save(kept)
+        tokenizer.learned_words = learned_words
+        extra = {}
+        if old and old.fingerprint != tokenizer.fingerprint:
+            self._replaced = old
+            self._adopt_map(self.path / regeneration.MAP_FILE, old)
             extra[regeneration.MAP_FILE] = regeneration.embedding_map(old, tokenizer)
         names = tokenizer.save(draft, extra)
-        if tokenizer.is_plain and self.settings.kind in READS_GOLD:
+        if tokenizer.is_plain and self._kind.gold:
             self._compare_with_reviews(tokenizer)
         return Made(tuple(name for name in names if name not in extra))
 
-    def _last_version(self) -> "Tokenizer | None":
-        from morphgold.tokenizers.base import read_manifest
-        from morphgold.tokenizers.kinds import load_tokenizer
+    def _material(self, inputs: Inputs) -> Material:
+        def of_each_language(name: str) -> list[Any]:
+            return [self.input(inputs, lang, name) for lang in self.langs]
 
-        if read_manifest(self.path) is None:
+        def text() -> Iterator[str]:
+            share = _RUNNING_TEXT // len(self.langs)
+            parts = (texts.corpus_documents(self.project, lang, limit=share) for lang in self.langs)
+            return texts.blocks(chain.from_iterable(parts))
+
+        corpora = of_each_language("corpus")
+        for lang, corpus in zip(self.langs, corpora, strict=True):
+            if corpus.is_empty():
+                raise MorphgoldError(
+                    f"a tokenizer learns from a corpus, and {lang} has none; "
+                    f"run `morphgold ingest corpus SOURCE --lang {lang}`"
+                )
+        golds = of_each_language("gold") if self._kind.gold else []
+        packs = of_each_language("language pack") if self._kind.pack_parts else []
+        return Material(*pooled(corpora, golds), packs, text)
+
+    def _last_version(self) -> Tokenizer | None:
+        if base.read_manifest(self.path) is None:
             return None
         try:
             return load_tokenizer(self.path)
@@ -137,101 +183,28 @@ class TokenizerTarget(Target[TokenizerSettings]):
                 raise
             return None
 
-    def _compare_with_reviews(self, tokenizer: "Tokenizer") -> None:
-        from morphgold.tokenizers.regeneration import against_the_gold
+    def _adopt_map(self, embedding_map: Path, old: Tokenizer) -> None:
+        """A store of schema 0001 kept no hash of the map that led to a tokenizer."""
+        outputs = Outputs(self.project, self.kind, force=True)
+        if not self.record or not embedding_map.is_file() or outputs.versions(embedding_map):
+            return
+        with suppress(InputError, TypeError, KeyError):
+            if read_json(embedding_map)["to"] == old.fingerprint:
+                with outputs.file(embedding_map) as draft:
+                    shutil.copy2(embedding_map, draft)
 
+    def _compare_with_reviews(self, tokenizer: Tokenizer) -> None:
         for lang in self.langs:
             store, depth = self.project.store, self.settings.depth
             evidence, nothing = store.evidence.by_people(lang), store.predictions.of(lang, ())
             pack = self.project.pack(lang)
             reviewed = gold.resolve(evidence, nothing, pack, depth=depth, min_tier=Tier.REVIEWED)
-            elsewhere, too_little, total = against_the_gold(tokenizer, frames.analyses(reviewed))
+            elsewhere, too_little, total = regeneration.against_the_gold(
+                tokenizer, frames.analyses(reviewed)
+            )
             if elsewhere or too_little:
                 log.info(
                     "%s: of %s reviewed words of %s, it cuts %s where the gold does not, "
                     "and %s more lack a boundary",
                     *(self.name, f"{total:,}", lang, f"{elsewhere:,}", f"{too_little:,}"),
                 )
-
-    def _pooled(self, inputs: Inputs) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """One corpus and one gold. A shared word is split as in the language that uses it most."""
-        corpora = [self.input(inputs, lang, "corpus") for lang in self.langs]
-        for lang, corpus in zip(self.langs, corpora, strict=True):
-            if corpus.is_empty():
-                raise MorphgoldError(
-                    f"a tokenizer learns from a corpus, and {lang} has none; "
-                    f"run `morphgold ingest corpus SOURCE --lang {lang}`"
-                )
-        if len(corpora) == 1:
-            return corpora[0], inputs.get("gold", pl.DataFrame())
-        largest, golds = max(corpus["count"].sum() for corpus in corpora), []
-        for n, (lang, corpus) in enumerate(zip(self.langs, corpora, strict=True)):
-            scale = (largest / corpus["count"].sum()) ** (1 - _BALANCE)
-            corpora[n] = corpus.with_columns((pl.col("count") * scale).round().cast(pl.Int64))
-            if self.settings.kind in READS_GOLD:
-                uses = corpora[n].select("count", word=pl.col("pretoken").str.strip_prefix(" "))
-                own = self.input(inputs, lang, "gold")
-                golds.append(
-                    own.join(
-                        uses.group_by("word").sum(), on="word", how="left", maintain_order="left"
-                    )
-                )
-        corpus = (
-            pl.concat(corpora)
-            .group_by("pretoken")
-            .sum()
-            .sort("count", "pretoken", descending=[True, False])
-        )
-        if not golds:
-            return corpus, pl.DataFrame()
-        ranked = pl.concat(golds).sort(
-            "count", descending=True, nulls_last=True, maintain_order=True
-        )
-        return corpus, ranked.unique("word", keep="first", maintain_order=True).drop("count")
-
-    def _text(self) -> Iterator[str]:
-        share = _PHRASE_TEXT // len(self.langs)
-        parts = (texts.corpus_documents(self.project, lang, limit=share) for lang in self.langs)
-        return texts.blocks(chain.from_iterable(parts))
-
-    def _train(self, inputs: Inputs) -> "Tokenizer":
-        from morphgold.tokenizers import (
-            baselines,
-            morph,
-            morphpiece_training,
-            morphtok,
-            superbpe,
-            sutra,
-        )
-
-        (corpus, splits), s = self._pooled(inputs), self.settings
-        size = s.vocab_size
-
-        def morphpiece() -> "Tokenizer":
-            packs = (self.input(inputs, lang, "language pack") for lang in self.langs)
-            pack = Pack(alternations=tuple(a for own in packs for a in own["alternations"]))
-            extra = (
-                morphpiece_training.EXTRA_TOKENS
-                if s.fuse and s.extra_tokens is None
-                else s.extra_tokens
-            )
-            return morphpiece_training.train_morphpiece(
-                corpus, splits, size, pack, min_count=s.min_count, extra_tokens=extra
-            )
-
-        trainers: dict[str, Callable[[], Tokenizer]] = {
-            "morph": lambda: morph.train_morph(corpus, splits, size, extra_tokens=s.extra_tokens),
-            "sutra": lambda: sutra.train_sutra(
-                corpus, splits, size, gamma=s.gamma, schedule=s.schedule
-            ),
-            "morphpiece": morphpiece,
-            "morphtok": lambda: morphtok.train_morphtok(corpus, splits, size),
-            "superbpe": lambda: superbpe.train_superbpe(
-                corpus, self._text(), size, transition=s.transition
-            ),
-            "bpe": lambda: baselines.train_bpe(corpus, size),
-            "wordpiece": lambda: baselines.train_wordpiece(corpus, size),
-            "unigram": lambda: baselines.train_unigram(corpus, size),
-            "sentencepiece": lambda: baselines.train_sentencepiece(corpus, size),
-        }
-        return trainers[s.kind]()

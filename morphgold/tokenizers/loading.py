@@ -1,7 +1,6 @@
 """Loading a tokenizer of any kind: ours from its folder, and others' from there or from the Hub."""
 
 import json
-from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,41 +9,39 @@ from morphgold.errors import InputError, MorphgoldError, needs_extra
 from morphgold.files import read_json
 from morphgold.hub import download, is_hub_id
 from morphgold.tokenizers import flota
-from morphgold.tokenizers.base import Tokenizer, fingerprint_of, read_manifest
-from morphgold.tokenizers.morphpiece import MorphPiece
-from morphgold.tokenizers.morphtok import MorphTok
-from morphgold.tokenizers.plain import FILE, PlainTokenizer
+from morphgold.tokenizers.base import COMMON_FILES, Tokenizer, fingerprint_of, read_manifest
+from morphgold.tokenizers.kinds import KINDS
+from morphgold.tokenizers.kinds.kind import PLAIN_FILE, Files
+from morphgold.tokenizers.learned import LearnedWords
+from morphgold.tokenizers.plain import PlainTokenizer
 
 FOREIGN = "plain"
 
-_Files = Callable[[str], Any]
-FILES_ON_THE_HUB = [
-    "*token*.json",
-    "morph*.json",
-    "flota.json",
-    "inner.*.json",
-    "bpe.json",
-    "vocab.*",
-    "merges.txt",
-    "*.model",
-    "config.json",
-]
+_FOREIGN_FILES = ("*token*.json", "vocab.*", "merges.txt", "*.model", "config.json")
 
 
-def load_tokenizer(folder: str | PathLike[str]) -> Tokenizer:
-    """The tokenizer in a folder, or that of a Hub model. `flota:` or `flota4:` before it wraps it.
+def file_names() -> list[str]:
+    """Every name that a file of one of our tokenizers may have."""
+    of_kinds = sorted({name for kind in KINDS.values() for name in kind.files})
+    return [*COMMON_FILES, *of_kinds, *flota.file_names(of_kinds)]
 
-    No code from the folder is run.
-    """
+
+def downloaded(name: str, token: str | None = None) -> Path:
+    """The folder of a tokenizer on the Hub, without its code or its model's weights."""
+    ours = (file for file in file_names() if not file.endswith(".py"))
+    return download(name, [*ours, *_FOREIGN_FILES], token=token)
+
+
+def load(folder: str | PathLike[str]) -> Tokenizer:
     path = Path(folder).expanduser()
     if isinstance(folder, str) and not path.exists():
         inner, k = flota.unwrapped(folder)
         if k:
-            return flota.Flota(load_tokenizer(inner), k)
+            return flota.Flota(load(inner), k)
         if is_hub_id(folder):
-            path = download(folder, FILES_ON_THE_HUB)
+            path = downloaded(folder)
     kind = read_manifest(path)
-    if kind is None and not (path / FILE).exists():
+    if kind is None and not (path / PLAIN_FILE).exists():
         return _converted(path)
     read = []
 
@@ -60,19 +57,17 @@ def load_tokenizer(folder: str | PathLike[str]) -> Tokenizer:
         raise InputError(path, None, f"is not a whole tokenizer ({error!r})") from error
     # It is the same as it would work out for itself, and much quicker.
     tokenizer.fingerprint = fingerprint_of({name: (path / name).read_bytes() for name in read})
+    tokenizer.learned_words = LearnedWords.read(path)
     return tokenizer
 
 
-def _build(kind: str, files: _Files) -> Tokenizer:
+def _build(kind: str, files: Files) -> Tokenizer:
     if kind == flota.Flota.kind:
         settings = files(flota.SETTINGS_FILE)
         inner = _build(settings["kind"], lambda name: files(flota.INNER + name))
         return flota.Flota(inner, int(settings["k"]))
-    if kind == MorphPiece.kind:
-        return MorphPiece.from_files(files)
-    if kind == MorphTok.kind:
-        return MorphTok.from_files(files)
-    return PlainTokenizer(kind, files(FILE))
+    loader = KINDS[kind].load if kind in KINDS else None
+    return loader(files) if loader else PlainTokenizer(kind, files(PLAIN_FILE))
 
 
 def _converted(path: Path) -> Tokenizer:
