@@ -14,7 +14,8 @@ import morphgold
 from morphgold.cli.process import app
 from morphgold.evaluate.segmenter import Report
 from morphgold.export.publishing import Pushed
-from morphgold.pipeline.gold.lookup import History
+from morphgold.pipeline.gold.history import History
+from morphgold.pipeline.gold.morphemes import Effect, Family, Morphemes
 from morphgold.pipeline.llm.methods import Llm
 from morphgold.pipeline.llm.verification import Estimate, Verification
 from morphgold.pipeline.models.contest import Comparison
@@ -47,6 +48,7 @@ Frames are Polars frames.
 """
 PARTS = {
     "Workspace": morphgold.Workspace,
+    "Workspace.morphemes": Morphemes,
     "Workspace.llm": Llm,
     "Workspace.review": Review,
     "Workspace.releases": Releases,
@@ -56,6 +58,8 @@ PARTS = {
 OF_A_TOKENIZER = ("encode", "encode_batch", "decode", "pieces", "spans")
 RESULTS = (
     History,
+    Family,
+    Effect,
     Report,
     Estimate,
     Verification,

@@ -35,7 +35,8 @@ def export(
     format: Annotated[
         str,
         typer.Argument(
-            help="tsv, vocabulary, sigmorphon, morphtable, boundaries, morfessor, sutra or conllu."
+            help="tsv, vocabulary, sigmorphon, morphtable, boundaries, morfessor, sutra, conllu "
+            "or morphemes."
         ),
     ],
     lang: Lang,

@@ -12,6 +12,7 @@ from morphgold.cli import (  # noqa: F401
     evaluate,
     ingest,
     models,
+    morpheme,
     release,
     review,
     tokenizer,

@@ -81,9 +81,11 @@ def correct(
 
 
 @app.command()
-def show(context: typer.Context, word: str, lang: Lang, as_json: Json = False) -> None:
-    """One word's gold entry, examples and history."""
-    history = opened(context).show(word, lang=lang)
+def show(
+    context: typer.Context, word: str, lang: Lang, depth: AtDepth = None, as_json: Json = False
+) -> None:
+    """One word's gold entry, what that rests on, its examples and its history."""
+    history = opened(context).show(word, lang=lang, depth=depth)
     if not history.count and history.gold.is_empty() and history.evidence.is_empty():
         raise MorphgoldError(f"{word!r} is not in the store; `morphgold segment` takes any word")
     if as_json:
@@ -95,6 +97,9 @@ def show(context: typer.Context, word: str, lang: Lang, as_json: Json = False) -
         facts += [("gold", f"{entry['analysis']}  ({trust})"), ("root", entry["root"])]
     facts += [("variants", ", ".join(history.variants))] if history.variants else []
     print_rows([*facts, *(("example", example) for example in history.examples)])
+    if len(history.steps) > 1:
+        print("\nrests on")
+        print_rows(history.steps.rows(), "  ")
     if not history.evidence.is_empty():
         print("\nevidence")
         print_rows([_evidence_row(row) for row in history.evidence.iter_rows(named=True)], "  ")

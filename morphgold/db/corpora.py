@@ -7,6 +7,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from morphgold.db.connection import Database
+from morphgold.db.labels import of_words
 from morphgold.db.tables import examples, pretokens, sentences, sources, words
 
 
@@ -25,6 +26,10 @@ class Counted(NamedTuple):
 
 def _in(table: sa.Table, lang: str) -> sa.ColumnElement[bool]:
     return table.c.source.in_(sa.select(sources.c.id).where(sources.c.lang == lang))
+
+
+def _totals(counts: pl.DataFrame, key: str) -> pl.DataFrame:
+    return counts.group_by(key).sum().sort("count", key, descending=[True, False])
 
 
 class Corpora:
@@ -46,20 +51,18 @@ class Corpora:
                 insert(sentences, contents.examples().sentences)
                 insert(examples, contents.examples().pairs)
 
-    def word_counts(self, lang: str, without: Collection[int | None] = ()) -> pl.DataFrame:
-        """`word, count` over all corpora of a language, commonest first."""
-        return self._totals(words, "word", lang, without)
+    def word_counts(
+        self, lang: str, *, without: Collection[int | None] = (), of: Collection[str] | None = None
+    ) -> pl.DataFrame:
+        """`word, count` over the corpora of a language, commonest first."""
+        query = sa.select(*words.c["word", "count"]).where(_in(words, lang))
+        query = query.where(words.c.source.not_in(without)) if without else query
+        return _totals(of_words(self._db, query, words, of), "word")
 
     def pretoken_counts(self, lang: str) -> pl.DataFrame:
         """`pretoken, count` over all corpora of a language, commonest first."""
-        return self._totals(pretokens, "pretoken", lang)
-
-    def _totals(
-        self, table: sa.Table, key: str, lang: str, without: Collection[int | None] = ()
-    ) -> pl.DataFrame:
-        query = sa.select(table.c[key], table.c["count"]).where(_in(table, lang))
-        rows = self._db.frame(query.where(table.c.source.not_in(without)) if without else query)
-        return rows.group_by(key).sum().sort("count", key, descending=[True, False])
+        query = sa.select(*pretokens.c["pretoken", "count"]).where(_in(pretokens, lang))
+        return _totals(self._db.frame(query), "pretoken")
 
     def count(self, lang: str, word: str) -> int:
         query = sa.select(words.c["count"]).where(_in(words, lang), words.c.word == word)

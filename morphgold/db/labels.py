@@ -19,7 +19,7 @@ _NOTES = ("origin", "seen", "note")
 _WORDS_A_QUERY = 10_000
 
 
-def _select(
+def of_words(
     db: Database, query: sa.Select[*tuple[Any, ...]], table: sa.Table, words: Collection[str] | None
 ) -> pl.DataFrame:
     if words is None:
@@ -55,7 +55,7 @@ class Evidence:
         ).join_from(runs, sources, isouter=True)
         with self._db.transaction():
             query = sa.select(*columns).where(evidence.c.lang == lang)
-            rows = _select(self._db, query, evidence, words)
+            rows = of_words(self._db, query, evidence, words)
             by_run = self._db.frame(provenance.where(runs.c.lang == lang))
             seen = [s.id for s in Sources(self._db).of(lang, removed=True) if purpose.sees(s)]
         # What was decided in this workspace has no source, and is never a test.
@@ -79,6 +79,10 @@ class Evidence:
         with self._db.transaction():
             words = self._db.frame(sa.select(evidence.c.word).where(evidence.c.run.in_(their_runs)))
             return self.of(lang, words["word"].to_list())
+
+    def words_of(self, ids: Collection[int | None]) -> list[str]:
+        rows = self._db.rows(sa.select(evidence.c.word).where(evidence.c.id.in_(ids)))
+        return [row["word"] for row in rows]
 
     def latest(self, lang: str) -> int | None:
         query = sa.select(sa.func.max(evidence.c.id).label("id")).where(evidence.c.lang == lang)
@@ -115,7 +119,7 @@ class Predictions:
         query = query.where(predictions.c.lang == lang)
         if not alternatives:
             query = query.where(predictions.c.rank == 0)
-        return _select(self._db, query, predictions, words).sort("word", "rank")
+        return of_words(self._db, query, predictions, words).sort("word", "rank")
 
     def replace(self, lang: str, rows: pl.DataFrame) -> None:
         with self._db.transaction(write=True):

@@ -7,6 +7,7 @@ from morphgold.db.artifacts import Artifacts
 from morphgold.db.corpora import Corpora
 from morphgold.db.labels import Evidence, Predictions
 from morphgold.db.llm import LlmLog
+from morphgold.db.morphemes import MorphemeEvidence
 from morphgold.db.opening import open_database
 from morphgold.db.outputs import OutputLog
 from morphgold.db.releases import ReleaseLog
@@ -24,6 +25,7 @@ class Store:
         self.runs = Runs(self.database)
         self.corpora = Corpora(self.database)
         self.evidence = Evidence(self.database)
+        self.morphemes = MorphemeEvidence(self.database)
         self.predictions = Predictions(self.database)
         self.llm = LlmLog(self.database)
         self.reviews = Reviews(self.database)

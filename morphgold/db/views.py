@@ -1,5 +1,6 @@
 """A language as one purpose may see it."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import polars as pl
@@ -9,6 +10,9 @@ from morphgold.db.sources import Source
 from morphgold.db.store import Store
 from morphgold.morphology import gold
 from morphgold.morphology.analysis import Depth, Tier
+from morphgold.morphology.composition.entries import Grounds
+from morphgold.morphology.inventory import Inventory
+from morphgold.morphology.morphemes import Statements
 from morphgold.morphology.pack import Pack
 
 
@@ -52,6 +56,14 @@ class View:
         no_predictions = self.store.predictions.of(self.lang, ())
         return gold.resolve(self.evidence, no_predictions, self.pack, min_tier=Tier.LLM_VERIFIED)
 
+    @cached_property
+    def statements(self) -> Statements:
+        return Statements(gold.standing(self.store.morphemes.of(self.lang)))
+
+    @cached_property
+    def _counts_by_word(self) -> Mapping[str, int]:
+        return Counts(self.counts)
+
     def entries(
         self,
         *,
@@ -59,8 +71,14 @@ class View:
         min_tier: Tier = Tier.PREDICTED,
         min_count: int = 0,
         with_morphs: bool = False,
+        for_boundaries: bool = False,
+        statements: Statements | None = None,
+        also: Sequence[str] = (),
     ) -> pl.DataFrame:
-        """Gold entries with their corpus counts, commonest first."""
+        """Gold entries with their corpus counts, commonest first.
+
+        With `statements`, they are as they would be if those were the ones that hold.
+        """
         entries = gold.resolve(
             self.evidence,
             self.predictions,
@@ -68,8 +86,19 @@ class View:
             depth=depth,
             min_tier=min_tier,
             with_morphs=with_morphs,
+            for_boundaries=for_boundaries,
+            grounds=Grounds(
+                self._counts_by_word, self.statements if statements is None else statements
+            ),
+            also=also,
         )
         return self.counted(entries, min_count)
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        return Inventory(
+            self.entries(depth=Depth.FULL, also=Inventory.NEEDS), self.pack, self.statements
+        )
 
     def counted(self, entries: pl.DataFrame, min_count: int = 0) -> pl.DataFrame:
         counted = entries.join(self.counts, on="word", how="left")
@@ -90,6 +119,26 @@ class View:
 
     def _admitted(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.filter(self.admits)
+
+
+class Counts(Mapping[str, int]):
+    """A frame of counts by word. Most uses never look one up, and so do not pay for the table."""
+
+    def __init__(self, counts: pl.DataFrame) -> None:
+        self._frame = counts
+
+    @cached_property
+    def _table(self) -> dict[str, int]:
+        return dict(zip(self._frame["word"].to_list(), self._frame["count"].to_list(), strict=True))
+
+    def __getitem__(self, word: str) -> int:
+        return self._table[word]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table)
+
+    def __len__(self) -> int:
+        return len(self._frame)
 
 
 def among(words: pl.Series) -> pl.Expr:

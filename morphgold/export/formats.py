@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from morphgold.atomic import atomic_file
+from morphgold.export.morphemes import morphemes
 from morphgold.morphology import frames
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.split_tables import boundaries, morphtable
@@ -64,6 +65,7 @@ FORMATS = {
     "boundaries": Format(boundaries, header=True),
     "morfessor": Format(morfessor, separator=" "),
     "sutra": Format(sutra, header=True, separator=","),
+    "morphemes": Format(morphemes, header=True),
 }
 
 

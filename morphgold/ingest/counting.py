@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from morphgold.atomic import blaming
 from morphgold.morphology.script import PRETOKEN
 
 _PARTITIONS = 32

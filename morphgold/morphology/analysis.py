@@ -52,6 +52,18 @@ class Tier(StrEnum):
         return list(Tier).index(self)
 
 
+class Reached(StrEnum):
+    """How an entry came by its analysis."""
+
+    WORD = "word"
+    """A source, an LLM or a person gave it for this very word."""
+    CASE = "case"
+    """They gave it for the word in lower case."""
+    STEM = "stem"
+    MORPHEME = "morpheme"
+    MODEL = "model"
+
+
 class AnalysisError(MorphgoldError):
     """Morphs that cannot be an analysis of their word."""
 

@@ -1,14 +1,16 @@
 """Resolving the gold: a pure function of evidence and predictions."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from itertools import combinations
 
 import polars as pl
 
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Depth, Status, Tier
+from morphgold.morphology.analysis import Depth, Reached, Status, Tier
+from morphgold.morphology.composition.entries import Grounds, compose
+from morphgold.morphology.composition.stems import Stems
 from morphgold.morphology.decisions import Decision, from_claims
 from morphgold.morphology.depth import at_inflection, refines
 from morphgold.morphology.pack import Pack
@@ -34,7 +36,7 @@ _CONFIDENCE = {
 }
 UNVOUCHED = 0.5
 
-ENTRY = (*frames.COLUMNS, "tier", "confidence", "source", "doubted")
+ENTRY = (*frames.COLUMNS, "tier", "confidence", "source", "doubted", "reached")
 
 LEVEL = pl.col("tier").replace_strict({t.value: t.level for t in Tier}, return_dtype=pl.Int8)
 BY_PEOPLE = Tier.REVIEWED.level <= LEVEL
@@ -146,14 +148,18 @@ def resolve(
     depth: Depth | None = None,
     min_tier: Tier = Tier.PREDICTED,
     with_morphs: bool = False,
+    for_boundaries: bool = False,
+    grounds: Grounds | None = None,
+    only: Collection[str] | None = None,
     also: Sequence[str] = (),
 ) -> pl.DataFrame:
-    """One entry a word, sorted by word.
+    """One entry a word, or for `only` some words, sorted by word.
 
     Without a `depth`, each entry is as deep as its source made it. At depth `full`, an entry of
-    depth `inflection` gives way to the best candidate that refines it, and takes that one's tier.
-    `with_morphs` passes over analyses that state only a root. `also` names more columns of the
-    evidence to keep.
+    depth `inflection` is as sure as what is known of its stem, unless it is only wanted
+    `for_boundaries`: those that it has are as true at any depth. With `grounds`, stems and
+    statements about morphemes reach the words that are built on them. `with_morphs` passes over
+    analyses that state only a root. `also` names more columns to keep.
     """
     ranked = candidates(evidence, predictions).filter(pl.col("level") >= min_tier.level)
     if with_morphs:
@@ -161,11 +167,18 @@ def resolve(
     status = statuses(evidence)
     unwanted = status.filter(pl.col("status") != Status.NAME.value)
     ranked = ranked.join(unwanted, on="word", how="anti", maintain_order="left")
-    entries = _first(_share_confidence(ranked))
-    entries = _inherit_case(entries)
+    claims = _inherit_case(_claimed(_first(_share_confidence(ranked))))
+    entries = claims if only is None else claims.filter(pl.col("word").is_in(list(only)))
     if depth is Depth.FULL:
         entries = _refined(entries, ranked, pack)
-    elif depth is Depth.INFLECTION:
+        entries = entries if for_boundaries else _by_weakest_part(entries, ranked)
+    if grounds is not None:
+        stems = Stems(claims, pack, grounds.statements)
+        if stems or grounds.statements:
+            changed = compose(entries, stems, pack, grounds, depth, min_tier)
+            entries = _with(entries, changed)
+    entries = entries.filter(pl.col("level") >= min_tier.level)
+    if depth is Depth.INFLECTION:
         entries = entries.with_columns(confidence=pl.coalesce("ending_confidence", "confidence"))
         entries = to_inflection(entries, pack)
     entries = entries.select(*ENTRY, *also).join(status, on="word", how="left").sort("word")
@@ -190,6 +203,26 @@ def _first(ranked: pl.DataFrame) -> pl.DataFrame:
     return ranked.filter(pl.col("word").is_first_distinct())
 
 
+def _with(entries: pl.DataFrame, changed: pl.DataFrame) -> pl.DataFrame:
+    kept = entries.join(changed, on="word", how="anti")
+    return pl.concat([kept, changed.select(entries.columns)], how="vertical_relaxed")
+
+
+def _claimed(entries: pl.DataFrame) -> pl.DataFrame:
+    """With what was said of the word itself, which stays when a stem is filled in."""
+    by_model = pl.col("source").is_null()
+    return entries.with_columns(
+        reached=pl.when(by_model)
+        .then(pl.lit(Reached.MODEL.value))
+        .otherwise(pl.lit(Reached.WORD.value)),
+        rests_on=pl.lit(None, pl.String),
+        is_open=pl.col("depth") == Depth.INFLECTION.value,
+        claim_level="level",
+        claim_confidence=pl.coalesce("ending_confidence", "confidence"),
+        claim_source="source",
+    )
+
+
 def respell(entries: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
     """The entries, each for a word that differs from its own only in case."""
     pairs = zip(frames.analyses(entries), words, strict=True)
@@ -197,15 +230,19 @@ def respell(entries: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
 
 
 def _inherit_case(entries: pl.DataFrame) -> pl.DataFrame:
-    """Evidence about `years` says more of `Years` than a prediction does."""
+    """Evidence about `years` says more of `Years` than a prediction, but no person saw that."""
     word = pl.col("word")
     guessed = entries.filter(pl.col("source").is_null(), word != word.str.to_lowercase())
     heirs = entries.drop_nulls("source").join(
         guessed.select(word.str.to_lowercase(), heir=word), on="word"
     )
     heirs = heirs.filter(word.str.len_chars() == pl.col("heir").str.len_chars())
-    inherited = respell(heirs.drop("heir"), heirs["heir"])
-    return pl.concat([entries.join(inherited, on="word", how="anti"), inherited])
+    inherited = respell(heirs.drop("heir"), heirs["heir"]).with_columns(
+        tier=pl.when(BY_PEOPLE).then(pl.lit(Tier.IMPORTED.value)).otherwise("tier"),
+        level=pl.col("level").clip(None, Tier.IMPORTED.level),
+        reached=pl.lit(Reached.CASE.value),
+    )
+    return _with(entries, inherited)
 
 
 def _share_confidence(ranked: pl.DataFrame) -> pl.DataFrame:
@@ -218,13 +255,51 @@ def _share_confidence(ranked: pl.DataFrame) -> pl.DataFrame:
 
 
 def _refined(entries: pl.DataFrame, ranked: pl.DataFrame, pack: Pack) -> pl.DataFrame:
-    shallow = entries.filter(depth=Depth.INFLECTION.value)
-    deeper = ranked.filter(pl.col("depth") == Depth.FULL.value, pl.col("rank") == 0)
-    deeper = deeper.join(shallow, on="word", suffix="_shallow", maintain_order="left").filter(
+    """An entry of depth `inflection` gives way to the best candidate that splits its stem."""
+    shallow = entries.filter("is_open")
+    deeper = _of_full_depth(ranked).join(
+        shallow, on="word", suffix="_shallow", maintain_order="left"
+    )
+    deeper = deeper.filter(
         pl.col("roles").str.len_chars() > pl.col("roles_shallow").str.len_chars()
     )
     coarse = deeper.select("word", *(pl.col(f"{c}_shallow").alias(c) for c in frames.COLUMNS[1:]))
     pairs = zip(frames.analyses(deeper), frames.analyses(coarse), strict=True)
     fits = pl.Series([refines(full, given, pack) for full, given in pairs], dtype=pl.Boolean)
-    better = _first(deeper.filter(fits)).select(entries.columns)
-    return pl.concat([entries.join(better, on="word", how="anti"), better])
+    by_model = pl.col("source").is_null()
+    better = _first(deeper.filter(fits)).with_columns(
+        reached=pl.when(by_model).then(pl.lit(Reached.MODEL.value)).otherwise("reached"),
+        is_open=by_model,
+        claim_level=pl.when(by_model).then("claim_level").otherwise("level"),
+    )
+    return _with(entries, better)
+
+
+def _of_full_depth(ranked: pl.DataFrame) -> pl.DataFrame:
+    return ranked.filter(pl.col("depth") == Depth.FULL.value, pl.col("rank") == 0)
+
+
+def _by_weakest_part(entries: pl.DataFrame, ranked: pl.DataFrame) -> pl.DataFrame:
+    """A stem that was left whole is as sure as the best candidate of full depth that agrees."""
+    agreeing = _of_full_depth(ranked).unique(["word", "segments"], keep="first")
+    stems = agreeing.select("word", "segments", stem_level="level", stem_confidence="confidence")
+    is_whole = pl.col("depth") == Depth.INFLECTION.value
+    level = pl.min_horizontal("level", pl.col("stem_level").fill_null(Tier.PREDICTED.level))
+    stem_confidence = (
+        pl.when(is_whole)
+        .then(pl.col("stem_confidence").fill_null(UNVOUCHED))
+        .otherwise("confidence")
+    )
+    entries = entries.join(stems, on=["word", "segments"], how="left").with_columns(
+        level=pl.when(is_whole).then(level).otherwise("level"),
+        confidence=pl.when("is_open")
+        .then(pl.min_horizontal("claim_confidence", stem_confidence))
+        .otherwise("confidence"),
+    )
+    is_vouched = is_whole & (pl.col("level") > Tier.PREDICTED.level)
+    return entries.drop("stem_level", "stem_confidence").with_columns(
+        tier=pl.col("level").replace_strict({tier.level: tier.value for tier in Tier}),
+        depth=pl.when(is_vouched).then(pl.lit(Depth.FULL.value)).otherwise("depth"),
+        is_open=pl.col("is_open") & ~is_vouched,
+        claim_level=pl.when(is_vouched).then("level").otherwise("claim_level"),
+    )

@@ -45,6 +45,8 @@ class Language:
         self._runs = {kind: latest.get(kind) for kind in _CHANGING} | {
             "evidence": store.evidence.latest(code)
         }
+        if statement := store.morphemes.latest(code):
+            self._runs["morphemes"] = statement
 
     def stamp(self, *, predictions: bool = True) -> str:
         """Changes whenever anything here may have."""

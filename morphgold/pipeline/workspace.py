@@ -25,6 +25,7 @@ from morphgold.pipeline.settings import Settings
 from morphgold.pipeline.sources.methods import SourceMethods
 
 if TYPE_CHECKING:
+    from morphgold.pipeline.gold.morphemes import Morphemes
     from morphgold.pipeline.llm.methods import Llm
     from morphgold.pipeline.models.methods import Models
     from morphgold.pipeline.releases.methods import Releases
@@ -53,6 +54,12 @@ class Workspace(SourceMethods, GoldMethods, ArtifactMethods):
         url = os.environ.get("MORPHGOLD_DATABASE_URL") if database_url is None else database_url
         store = Store(url or self.path / STORE_NAME, read_only=read_only)
         super().__init__(Project(self.path, store, Settings))
+
+    @cached_property
+    def morphemes(self) -> "Morphemes":
+        from morphgold.pipeline.gold.morphemes import Morphemes
+
+        return Morphemes(self._project)
 
     @cached_property
     def llm(self) -> "Llm":

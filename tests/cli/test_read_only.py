@@ -22,7 +22,12 @@ for command in json.loads(sys.argv[1]):
     except SystemExit as stop:
         print("exit", stop.code)
 """
-DRY_RUNS = {"verify": ["-l hi --all", "-l hi --retract", "-l hi --batch --wait"]}
+DRY_RUNS = {
+    "verify": ["-l hi --all", "-l hi --retract", "-l hi --batch --wait"],
+    "morpheme set": ["-l hi #ों --absent"],
+    "morpheme merge": ["-l hi #ें #ों"],
+    "morpheme retract": ["-l hi #ों"],
+}
 
 
 def contents(folder):
@@ -73,6 +78,8 @@ def with_dry_run(command, name=""):
 @pytest.mark.parametrize("command", list(with_dry_run(typer.main.get_command(app))))
 def test_a_dry_run_writes_nothing(command, cli, tmp_path):
     shutil.unpack_archive(stored.FOLDER / "0001.zip", folder := tmp_path / "workspace")
+    if command == "morpheme retract":
+        cli("morpheme", "set", "#ों", "--gloss", "PL", "-l", "hi")
     before = contents(folder)
     for options in DRY_RUNS[command]:
         code, printed, messages = cli(*command.split(), *options.split(), "--dry-run")

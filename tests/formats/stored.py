@@ -56,6 +56,7 @@ def held(workspace):
         "history": workspace.show("घरों", lang=lang).evidence,
         "status": workspace.status(),
         "segmenter": workspace.segment(["पहाड़ों", "चलाते"], lang=lang).drop("confidence"),
+        "morphemes": workspace.morphemes.list(lang).select("morpheme", "gloss").drop_nulls(),
         "llm": workspace.llm.evaluate(lang),
         "runs": workspace.review.runs(lang),
     }
@@ -79,6 +80,7 @@ def use_everything(workspace):
     workspace.review.read_sheet("queue.csv", reviewer="asha")
     workspace.correct("घरों", "घरो|ं", lang="hi")
     workspace.correct("घरों", "घर|ों", lang="hi", note="The plural is ों.")
+    workspace.morphemes.set("#ों", lang="hi", gloss="PL")
     workspace.run()
     for kind in KINDS:
         trained, options = ("bpe", {"flota": 3}) if kind == "flota" else (kind, {})

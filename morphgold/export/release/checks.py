@@ -6,7 +6,7 @@ from enum import StrEnum
 import polars as pl
 
 from morphgold.export.release.splits import EXCLUDED, TRAIN
-from morphgold.morphology.analysis import Depth, Function, Role, Status, Tier
+from morphgold.morphology.analysis import Depth, Function, Reached, Role, Status, Tier
 from morphgold.morphology.gold import BY_PEOPLE
 from morphgold.morphology.script import MAX_WORD_LENGTH
 
@@ -57,7 +57,9 @@ def leaks(entries: pl.DataFrame, keys: pl.DataFrame) -> Iterator[str]:
 
 def vanished(old: pl.DataFrame, new: pl.DataFrame, flagged: pl.DataFrame) -> Iterator[str]:
     """A word that a reviewer has since flagged as foreign or as no word is accounted for."""
-    lost = old.filter(BY_PEOPLE).join(new.filter(BY_PEOPLE), on="word", how="anti")
+    # Earlier releases called `Years` reviewed, where a person had seen `years`.
+    kept = new.filter(BY_PEOPLE | (pl.col("reached") == Reached.CASE.value))
+    lost = old.filter(BY_PEOPLE).join(kept, on="word", how="anti")
     lost = lost.join(flagged.filter(BY_PEOPLE), on="word", how="anti")
     now = lost.join(new.select("word", now="tier"), on="word", how="left")
     yield from _each(

@@ -82,9 +82,10 @@ class Release:
         if name not in self.manifest.files:
             return pl.DataFrame(schema=schema)
         with self._reading(name):
-            return (
-                pl.read_parquet(self.folder / name, glob=False).select(schema.names()).cast(schema)
-            )
+            table = pl.read_parquet(self.folder / name, glob=False)
+            # Earlier releases do not say how a row was reached.
+            table = table if "reached" in table else table.with_columns(reached=None)
+            return table.select(schema.names()).cast(schema)
 
     def ledger(self) -> pl.DataFrame:
         return self._table(_LEDGER_FILE, pl.Schema({"lang": pl.String} | LEDGER))

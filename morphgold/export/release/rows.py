@@ -24,6 +24,7 @@ _COLUMNS: dict[str, Any] = {
     "lemma": pl.String,
     "pos": pl.String,
     "features": pl.String,
+    "reached": pl.String,
 }
 SCHEMA = pl.Schema(_COLUMNS)
 PLAIN = (
@@ -38,6 +39,7 @@ PLAIN = (
     "lemma",
     "pos",
     "features",
+    "reached",
 )
 
 

@@ -11,6 +11,7 @@ from morphgold.export import formats
 from morphgold.export.conllu import with_mseg
 from morphgold.morphology import gold
 from morphgold.morphology.analysis import Depth, Tier
+from morphgold.morphology.morphemes import NO
 from morphgold.pipeline.artifacts.target import Inputs, Made, Target
 from morphgold.pipeline.gold import lookup
 from morphgold.pipeline.gold.settings import ExportSettings, GoldPart
@@ -32,6 +33,8 @@ class ExportTarget(Target[ExportSettings]):
         settings, format = self.settings, formats.FORMATS[self.settings.format]
         if settings.format == "vocabulary":
             entries = _vocabulary(language, settings)
+        elif settings.format == "morphemes":
+            entries = _morphemes(language, settings)
         else:
             entries = language.to(Purpose.SHOW).entries(
                 depth=settings.depth,
@@ -56,6 +59,12 @@ def _vocabulary(language: Language, settings: ExportSettings) -> pl.DataFrame:
     if settings.min_tier is Tier.PREDICTED:
         words = pl.concat([words, language.chosen.select("word")]).unique()
     return shown.counted(words, settings.min_count)
+
+
+def _morphemes(language: Language, settings: ExportSettings) -> pl.DataFrame:
+    morphemes = language.to(Purpose.SHOW).inventory.morphemes
+    is_wanted = (settings.min_tier.level <= gold.LEVEL) & (pl.col("count") >= settings.min_count)
+    return morphemes.filter(is_wanted, pl.col("exists").ne_missing(NO))
 
 
 def mark_treebank(

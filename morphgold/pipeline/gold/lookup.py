@@ -1,51 +1,121 @@
-"""Answering for single words: their analyses, and their history."""
+"""The entries of a few words, from no more of the store than they can rest on."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 
 import polars as pl
 
-from morphgold.db.purposes import Purpose
+from morphgold.db.views import Counts
 from morphgold.export import formats
-from morphgold.ingest.indic import speller
 from morphgold.morphology import frames, gold
-from morphgold.morphology.analysis import Analysis, Depth, Status, Tier
-from morphgold.morphology.notation import display
+from morphgold.morphology.analysis import Analysis, Depth, Status
+from morphgold.morphology.composition.entries import Grounds
+from morphgold.morphology.composition.letters import changing_ends
+from morphgold.morphology.morphemes import Statements
 from morphgold.morphology.script import MAX_WORD_LENGTH, lower, nfc
 from morphgold.pipeline.gold.segmenter import SegmenterTarget
 from morphgold.pipeline.project import Project
 
 log = logging.getLogger(__name__)
 
+_MOST_SOUGHT = 4000
+"""The letters of the words, past which it is quicker to read the whole language."""
+
+
+class Neighbourhood:
+    """What the store has on some words. Use it inside one `store.reading()`."""
+
+    def __init__(self, project: Project, lang: str, words: Collection[str]) -> None:
+        self._store, self._lang, self._pack = project.store, lang, project.pack(lang)
+        self._words = words
+        asked = [word for word in (*words, *map(lower, words)) if "\0" not in word]
+        self.evidence = self._store.evidence.of(lang, asked)
+        self.predictions = self._store.predictions.of(lang, asked)
+
+    def entries(
+        self,
+        evidence: pl.DataFrame,
+        guesses: pl.DataFrame,
+        depth: Depth | None,
+        also: Sequence[str] = (),
+    ) -> pl.DataFrame:
+        """As the whole gold would have them, if this were all that is said of the words."""
+        store, lang = self._store, self._lang
+        pieces = self._pieces(pl.concat([evidence, guesses], how="diagonal_relaxed"))
+        stems = store.evidence.of(lang, pieces)
+        if pieces is not None:
+            stems = pl.concat([stems, store.evidence.by_people(lang)]).unique("id")
+        others = stems.join(self.evidence, on="word", how="anti")
+        statements = Statements(gold.standing(store.morphemes.of(lang)))
+        return gold.resolve(
+            pl.concat([evidence, others]).sort("id"),
+            guesses,
+            self._pack,
+            depth=depth,
+            grounds=Grounds(Counts(store.corpora.word_counts(lang, of=pieces)), statements),
+            only=self._words,
+            also=also,
+        )
+
+    def _pieces(self, analyses: pl.DataFrame) -> set[str] | None:
+        """Every string that may be a stem or a root in one of them. None, if they are too many."""
+        spelled = {
+            restored
+            for segments, canonical in analyses.select("segments", "canonical")
+            .drop_nulls()
+            .iter_rows()
+            for restored in _restorations(segments.split(" "), canonical.split(" "))
+        }
+        texts = {
+            text
+            for text in (*self._words, *spelled)
+            if len(text) <= MAX_WORD_LENGTH and "\0" not in text
+        }
+        if sum(map(len, texts)) > _MOST_SOUGHT:
+            return None
+        ends = changing_ends(self._pack)
+        return {
+            text[start:end] + added
+            for text in {*texts, *map(lower, texts)}
+            for end in range(1, len(text) + 1)
+            for start in range(end)
+            for added in ends
+        }
+
+
+def _restorations(surfaces: list[str], forms: list[str]) -> list[str]:
+    return ["".join(surfaces[:place]) + form for place, form in enumerate(forms)]
+
 
 def segment(project: Project, lang: str, lines: Sequence[str], depth: Depth | None) -> pl.DataFrame:
     """A row for each line, in order. The words of a line that has several are analysed apart."""
-    pack, store = project.pack(lang), project.store
+    pack = project.pack(lang)
     parted = [nfc(line).split() for line in lines]
     words = sorted({word for line in parted for word in line})
-    with store.reading():
-        asked = [word for word in (*words, *map(lower, words)) if "\0" not in word]
-        evidence = store.evidence.of(lang, asked)
-        predictions = store.predictions.of(lang, asked)
-    # A word that was flagged as foreign or as no word still gets its row.
-    flagged = gold.statuses(evidence).filter(pl.col("status") != Status.NAME.value)
-    analysed = set(gold.resolve(evidence, predictions, pack)["word"])
-    vouched = set(gold.resolve(evidence, predictions.clear(), pack)["word"])
-    unseen = [word for word in words if word not in analysed]
-    to_model = {
-        word
-        for word in set(unseen) - set(flagged["word"])
-        if lower(word) not in vouched and pack.writes(word) and len(word) <= MAX_WORD_LENGTH
-    }
-    # What the model cannot judge stays whole, with no confidence at all.
-    whole = frames.to_frame(Analysis.whole(word) for word in unseen if word not in to_model)
-    guesses = [predictions, whole.with_columns(rank=0, confidence=0.0, ending_confidence=0.0)]
-    if to_model:
-        guesses.append(predict(project, lang, sorted(to_model)).filter(rank=0))
-    evidence = evidence.join(flagged, on="word", how="anti")
-    guessed = pl.concat(guesses, how="diagonal_relaxed")
-    entries = formats.tsv(gold.resolve(evidence, guessed, pack, depth=depth), pack)
+    with project.store.reading():
+        near = Neighbourhood(project, lang, words)
+        evidence, predictions = near.evidence, near.predictions
+        # A word that was flagged as foreign or as no word still gets its row.
+        flagged = gold.statuses(evidence).filter(pl.col("status") != Status.NAME.value)
+        analysed = set(gold.resolve(evidence, predictions, pack)["word"])
+        vouched = set(gold.resolve(evidence, predictions.clear(), pack)["word"])
+        unseen = [word for word in words if word not in analysed]
+        to_model = {
+            word
+            for word in set(unseen) - set(flagged["word"])
+            if lower(word) not in vouched and pack.writes(word) and len(word) <= MAX_WORD_LENGTH
+        }
+        # What the model cannot judge stays whole, with no confidence at all.
+        whole = frames.to_frame(Analysis.whole(word) for word in unseen if word not in to_model)
+        guesses = [predictions, whole.with_columns(rank=0, confidence=0.0, ending_confidence=0.0)]
+        if to_model:
+            guesses.append(predict(project, lang, sorted(to_model)).filter(rank=0))
+        evidence = evidence.join(flagged, on="word", how="anti")
+        guessed = pl.concat(guesses, how="diagonal_relaxed").join(flagged, on="word", how="anti")
+        unjudged = gold.resolve(
+            evidence.clear(), guesses[1].join(flagged, on="word", how="semi"), pack
+        )
+        entries = formats.tsv(pl.concat([near.entries(evidence, guessed, depth), unjudged]), pack)
 
     rows = pl.DataFrame({"word": parted}, schema={"word": pl.List(pl.String)}).with_row_index()
     rows = rows.explode("word", empty_as_null=True)
@@ -67,68 +137,4 @@ def predict(project: Project, lang: str, words: list[str]) -> pl.DataFrame:
     counts = project.store.corpora.word_counts(lang)
     return Segmenter.train(pack, counts, frames.to_frame([]).with_columns(tier=pl.lit(""))).predict(
         words
-    )
-
-
-@dataclass(frozen=True)
-class History:
-    """All that a workspace knows of one word."""
-
-    word: str
-    count: int
-    status: str
-    variants: list[str]
-    examples: list[str]
-    gold: pl.DataFrame
-    """No row or one."""
-    evidence: pl.DataFrame
-    predictions: pl.DataFrame
-
-
-def _displayed(rows: pl.DataFrame) -> pl.Series:
-    shown = map(display, frames.analyses(rows.drop_nulls("depth")))
-    return pl.Series("analysis", [d and next(shown) for d in rows["depth"]], dtype=pl.String)
-
-
-def history(project: Project, lang: str, word: str) -> History:
-    word, pack, store = nfc(word.strip()), project.pack(lang), project.store
-    forms = [word, lower(word)]
-    with store.reading():
-        shown = store.evidence.of(lang, forms)
-        evidence = store.evidence.of(lang, forms, purpose=Purpose.TRACE, notes=True)
-        predictions = store.predictions.of(lang, forms, alternatives=True)
-        runs = store.runs.of(lang)
-        count = store.corpora.count(lang, word)
-        variants = store.corpora.spelled(lang, speller(lang)(word))
-        examples = store.corpora.examples(lang, [word])["text"].to_list()
-
-    entries = gold.resolve(shown, predictions, pack)
-    entries = entries.sort(pl.col("word") != word).head(1)
-    if word in predictions["word"]:
-        predictions = predictions.filter(word=word)
-    times = pl.DataFrame(
-        [(run["id"], run["at"].isoformat(timespec="seconds")) for run in runs],
-        schema={"run": pl.Int64, "at": pl.String},
-        orient="row",
-    )
-    evidence = evidence.join(times, on="run", maintain_order="left").with_columns(
-        _displayed(evidence),
-        standing=pl.col("id").is_in(gold.standing(evidence)["id"].implode()),
-        held_out=~pl.col("id").is_in(shown["id"].implode()),
-    )
-    statuses = dict(gold.statuses(shown).iter_rows())
-    return History(
-        word,
-        count,
-        statuses.get(word, Status.VALID.value),
-        [variant for variant in variants if variant != word],
-        examples,
-        entries.with_columns(_displayed(entries)).drop("status"),
-        evidence.select(
-            *("id", "at", "kind", "target", "standing", "word", "analysis", "depth", "status"),
-            *("tier", "source", "held_out", "author", "origin", "seen", "note"),
-        ),
-        predictions.select(
-            "word", "rank", _displayed(predictions), "confidence", tier=pl.lit(Tier.PREDICTED.value)
-        ),
     )

@@ -15,6 +15,7 @@ from morphgold.morphology.pack import Pack
 from morphgold.pipeline.artifacts.outputs import Outputs
 from morphgold.pipeline.gold import defaults, lookup
 from morphgold.pipeline.gold.exports import ExportTarget, mark_treebank
+from morphgold.pipeline.gold.history import History, history
 from morphgold.pipeline.gold.segmenter import SegmenterTarget
 from morphgold.pipeline.gold.settings import ExportSettings, SegmenterSettings
 from morphgold.pipeline.project import AnyPath, Feature, Paths, listed
@@ -80,10 +81,10 @@ class GoldMethods(Feature):
             )
         return frames.unpacked(entries)
 
-    def show(self, word: str, *, lang: str) -> lookup.History:
-        """A word's gold entry, examples, spelling variants, evidence and predictions."""
+    def show(self, word: str, *, lang: str, depth: str | None = None) -> History:
+        """A word's gold entry, what that rests on, its examples, variants and evidence."""
         self._project.require(lang)
-        return lookup.history(self._project, lang, word)
+        return history(self._project, lang, word, member(Depth, depth) if depth else None)
 
     def correct(
         self,

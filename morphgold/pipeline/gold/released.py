@@ -10,6 +10,7 @@ from morphgold.errors import unknown
 from morphgold.export.release.folder import Release
 from morphgold.export.release.splits import TRAIN
 from morphgold.ingest.counting import count_listed
+from morphgold.morphology.morphemes import Statements
 from morphgold.pipeline.language import Language
 from morphgold.pipeline.sources.released import ReleasedRows
 
@@ -52,6 +53,10 @@ class _TrainSplit(View):
         claims = self._rows.claims.drop("origin").with_row_index("id")
         claims = claims.with_columns(run=0, source_id=0, priority=0, source=pl.lit("release"))
         return pl.concat([self.store.evidence.of(self.lang, ()), claims], how="diagonal_relaxed")
+
+    @cached_property
+    def statements(self) -> Statements:
+        return Statements(self.store.morphemes.of(self.lang).clear())
 
     @cached_property
     def predictions(self) -> pl.DataFrame:

@@ -12,10 +12,10 @@ from morphgold.export.release.folder import FLAGGED, Contents
 from morphgold.export.release.manifest import Credit, LanguageFacts
 from morphgold.export.release.splits import SPLITS
 from morphgold.morphology import frames, gold
-from morphgold.morphology.analysis import Status, Tier
+from morphgold.morphology.analysis import Reached, Status, Tier
 from morphgold.pipeline.gold.segmenter import SegmenterTarget
 from morphgold.pipeline.project import Project
-from morphgold.pipeline.sources.released import CREDITED, SEGMENTER
+from morphgold.pipeline.sources.released import COMPOSED, CREDITED, SEGMENTER, THROUGH
 from morphgold.verify.review import agreement, audit, ledger
 from morphgold.verify.review.adjudication import adjudications
 
@@ -23,19 +23,26 @@ from morphgold.verify.review.adjudication import adjudications
 def shareable(project: Project, lang: str) -> Contents:
     """`reviewer` holds people's real names."""
     public = project.language(lang).to(Purpose.PUBLISH)
-    evidence, counts = public.evidence, public.counts
-    entries = gold.resolve(evidence, public.predictions, public.pack, also=("id", "run"))
+    evidence = public.evidence
+    entries = public.entries(also=("id", "run"))
     claims = gold.standing(evidence).filter(kind=gold.Kind.CLAIM.value)
     pulled = [source.id for source in public.sources if source.is_release]
     credited = _credited(claims, project.store.evidence.origins(lang, pulled))
 
     entries = entries.join(credited, on="id", how="left", suffix="_credited")
-    entries = entries.join(counts, on="word", how="left").with_columns(
+    entries = entries.with_columns(
         pl.col("confidence").round(4),
-        frequency=pl.col("count").fill_null(0),
+        frequency="count",
+        reached=pl.when(reached=Reached.WORD.value)
+        .then(pl.coalesce("reached_credited", "reached"))
+        .otherwise("reached"),
         source=pl.coalesce("source_credited", "source", pl.lit(SEGMENTER)),
     )
-    leaders = entries.filter(~pl.col("doubted")).select("id").join(claims, on="id")
+    leaders = (
+        entries.filter(~pl.col("doubted"), ~pl.col("reached").is_in(COMPOSED))
+        .select("id")
+        .join(claims, on="id")
+    )
     author = pl.coalesce(pl.col("source_id").cast(pl.String), pl.format("run {}", "run"))
     alternatives = claims.with_columns(by=author).join(
         leaders.select("word", "tier", by=author, first="id"), on=["word", "tier", "by"]
@@ -55,11 +62,14 @@ def shareable(project: Project, lang: str) -> Contents:
 
 
 def _credited(claims: pl.DataFrame, origins: pl.DataFrame) -> pl.DataFrame:
-    """`id, source, reviewer`. A row that was pulled keeps the credit that its release gave it."""
+    """`id, reached, source, reviewer`. A pulled row keeps what its release said of these."""
     is_local = pl.col("source_id").is_null()
-    first = origins.select("id", pl.col("origin").str.split_exact(CREDITED, 1).struct.unnest())
+    origin = pl.col("origin").str.split_exact(THROUGH, 1).struct
+    credit = origin.field("field_0").str.split_exact(CREDITED, 1).struct.unnest()
+    first = origins.select("id", credit, reached=origin.field("field_1"))
     return claims.join(first, on="id", how="left").select(
         "id",
+        "reached",
         source=pl.when(is_local & gold.BY_PEOPLE)
         .then(pl.lit("review"))
         .when(is_local)

@@ -7,10 +7,15 @@ import polars as pl
 from morphgold.export.release.folder import Contents
 from morphgold.export.release.splits import TRAIN
 from morphgold.morphology import frames, gold
-from morphgold.morphology.analysis import Status, Tier
+from morphgold.morphology.analysis import Reached, Status, Tier
 
 CREDITED = "; by "
 """In the origin of a pulled row, between its source and its reviewer's pseudonym."""
+
+THROUGH = "; through its "
+"""After those, for a row that was composed: before how it was reached."""
+
+COMPOSED = (Reached.STEM.value, Reached.MORPHEME.value)
 
 SEGMENTER = "segmenter"
 """The source of a row that a model proposed."""
@@ -42,6 +47,8 @@ class ReleasedRows:
             self._alternatives,
             self._flagged.with_columns(rank=0),
         ]
+        credit = pl.concat_str("source", "reviewer", separator=CREDITED, ignore_nulls=True)
+        composed = pl.when(pl.col("reached").is_in([*COMPOSED, Reached.CASE.value])).then("reached")
         return pl.concat(parts, how="diagonal_relaxed").select(
             *frames.COLUMNS,
             "tier",
@@ -49,7 +56,7 @@ class ReleasedRows:
             "confidence",
             pl.col("status").replace(Status.VALID.value, None),
             kind=_CLAIM,
-            origin=pl.concat_str("source", "reviewer", separator=CREDITED, ignore_nulls=True),
+            origin=pl.concat_str(credit, composed, separator=THROUGH, ignore_nulls=True),
         )
 
     @property

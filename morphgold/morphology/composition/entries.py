@@ -1,0 +1,203 @@
+"""Composing a frame of entries. Polars finds the few that may change, and Python changes them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from morphgold.morphology import frames
+from morphgold.morphology.analysis import Analysis, Depth, Reached, Role, Tier, restored
+from morphgold.morphology.composition.parts import (
+    DECIDED,
+    GUESSED,
+    LIKELY,
+    LONGEST_RUN,
+    Part,
+    forms,
+)
+from morphgold.morphology.composition.stems import Stems, with_stated_roles
+from morphgold.morphology.composition.words import Composer
+from morphgold.morphology.depth import stem_span
+from morphgold.morphology.morphemes import NO, Facet, Statements
+from morphgold.morphology.pack import Pack
+
+_TIERS = list(Tier)
+_UNSEEN = Tier.IMPORTED.level
+"""The most that an analysis gets which no person saw."""
+
+_OUTCOME = frames.SCHEMA | {
+    "level": pl.Int8,
+    "tier": pl.String,
+    "confidence": pl.Float64,
+    "ending_confidence": pl.Float64,
+    "source": pl.String,
+    "reached": pl.String,
+    "rests_on": pl.String,
+}
+
+
+class Grounds(NamedTuple):
+    """What composing needs beside the entries."""
+
+    counts: Mapping[str, int]
+    statements: Statements
+
+
+def compose(
+    entries: pl.DataFrame,
+    stems: Stems,
+    pack: Pack,
+    grounds: Grounds,
+    depth: Depth | None,
+    least: Tier,
+) -> pl.DataFrame:
+    """The entries that change. The columns `claim_…` say how far each word's endings are sure."""
+    composer = Composer(stems, grounds.statements, pack, grounds.counts)
+    # A person's word is composed only where its stem is open, and full depth is asked for.
+    seen = pl.col("claim_level") >= DECIDED
+    is_disputed = pl.col("doubted") & pl.col("source_id").is_null()
+    free = entries.filter(~seen | (pl.col("is_open") & pl.lit(depth is Depth.FULL)), ~is_disputed)
+    touched = free.filter(_may_change(free, stems, composer, grounds.statements))
+    rows = []
+    for entry in touched.iter_rows(named=True):
+        outcome = _composed(entry, composer, pack, grounds.statements, depth)
+        if outcome and outcome["level"] >= least.level:
+            rows.append(outcome)
+    changed = pl.DataFrame(rows, _OUTCOME)
+    return changed.join(touched.select("word", pl.exclude(*_OUTCOME)), on="word")
+
+
+def _may_change(
+    entries: pl.DataFrame, stems: Stems, composer: Composer, statements: Statements
+) -> pl.Expr:
+    word = pl.col("word").str.to_lowercase()
+    morphs = pl.format(" {} ", pl.coalesce("canonical", "segments", "root"))
+    shaping = [
+        said
+        for said in statements.by_id.values()
+        if said.facet in (Facet.FUNCTION, Facet.SAME_AS)
+        or (said.facet, said.value) == (Facet.EXISTS, NO)
+    ]
+    affixes = composer.stated.affixes if composer.stated else {}
+    in_morphs = [f" {said.morpheme.form} " for said in shaping]
+    in_morphs += [f" {form}" if is_prefix else f"{form} " for form, is_prefix in affixes]
+    in_word = [*composer.letters.by_start, *(form for form, _ in affixes if len(form) > 2)]
+    in_word += [said.value.lower()[:-1] for said in statements.of(Facet.LACKS).values()]
+    tests = [word.str.contains_any(in_word)] if in_word else []
+    tests += [morphs.str.contains_any(in_morphs)] if in_morphs else []
+    tests += [pl.col("word").is_in(_built_on(entries, stems).implode())] if stems else []
+    return pl.any_horizontal(pl.lit(False), *tests)
+
+
+def _built_on(entries: pl.DataFrame, stems: Stems) -> pl.Series:
+    """The words with a run of morphs that spells a stem which has something to tell them."""
+    decided = [(form, DECIDED, " ".join(forms(stem.parts))) for form, stem in stems.decided.items()]
+    table = pl.concat(
+        [
+            pl.DataFrame(
+                decided, {"stem": pl.String, "rank": pl.Int8, "split": pl.String}, orient="row"
+            ),
+            stems.imported.select(
+                stem="word", rank="level", split=pl.coalesce("canonical", "segments")
+            ),
+        ]
+    )
+    below = entries.filter(pl.col("is_open") | (pl.col("level") < table["rank"].max()))
+    morphs = below.drop_nulls("segments").select(
+        "word",
+        "is_open",
+        "level",
+        surface=pl.col("segments").str.split(" "),
+        form=pl.coalesce("canonical", "segments").str.split(" "),
+    )
+    runs = morphs.explode("surface", "form").with_row_index("first")
+    surface, form, word = runs["surface"], runs["form"], runs["word"]
+    runs = runs.drop("surface", "form").with_columns(head=pl.lit(""), cut=pl.lit(""))
+    words = []
+    for width in range(LONGEST_RUN):
+        runs = runs.filter(pl.col("first") + width < len(word))
+        runs = runs.filter(runs["word"] == word.gather(runs["first"] + width))
+        last = runs["first"] + width
+        spelled = runs.with_columns(
+            stem=pl.col("head") + form.gather(last), cut=pl.col("cut") + form.gather(last)
+        )
+        telling = spelled.join(table, on="stem").filter(
+            pl.col("is_open")
+            | ((pl.col("rank") > pl.col("level")) & (pl.col("split") != pl.col("cut")))
+        )
+        words.append(telling["word"])
+        runs = runs.with_columns(
+            head=pl.col("head") + surface.gather(last), cut=spelled["cut"] + " "
+        )
+    return pl.concat(words)
+
+
+def _composed(
+    entry: dict[str, Any],
+    composer: Composer,
+    pack: Pack,
+    statements: Statements,
+    depth: Depth | None,
+) -> dict[str, Any] | None:
+    given = frames.from_row([entry[column] for column in frames.COLUMNS])
+    if given.morphs and not given.segments:
+        return None  # Its morphs could not be placed in the word.
+    before = _parts(entry, with_stated_roles(given, pack, statements), pack)
+    after = composer.compose(before, inside_stems=depth is not Depth.INFLECTION)
+    rests_on = list(dict.fromkeys(token for part in after for token in part.rests_on))
+    is_same = [part.morph for part in after] == [part.morph for part in before]
+    if not rests_on or (is_same and entry["is_open"] and depth is not Depth.FULL):
+        return None
+    if not given.morphs and len(after) == 1:
+        return None  # A root alone may be an irregular form, which is no stem.
+    is_open = any(part.is_open for part in after)
+    judged = [part for part in after if depth is Depth.FULL or not part.is_open]
+    claim_level = entry["claim_level"] if given.morphs else GUESSED
+    level = min(_UNSEEN, claim_level, *(part.level for part in judged))
+    stem, endings = _split_off_endings(after, pack)
+    link = (
+        entry["claim_confidence"]
+        if forms(endings) == forms(_split_off_endings(before, pack)[1])
+        else LIKELY
+    )
+    morphs = tuple(part.morph for part in after)
+    lemma = restored([part.morph for part in stem]) if pack.endings or entry["is_open"] else None
+    analysis = replace(
+        given,
+        morphs=morphs,
+        roots=(),
+        lemma=lemma,
+        depth=Depth.INFLECTION if is_open else Depth.FULL,
+    )
+    return dict(zip(frames.COLUMNS, frames.to_row(analysis), strict=True)) | {
+        "level": level,
+        "tier": _TIERS[level].value,
+        "confidence": min(link, *(part.confidence for part in judged)),
+        "ending_confidence": link,
+        "source": entry["claim_source"],
+        "reached": (
+            Reached.STEM if any(token[0] == "w" for token in rests_on) else Reached.MORPHEME
+        ).value,
+        "rests_on": " ".join(rests_on),
+    }
+
+
+def _parts(entry: dict[str, Any], analysis: Analysis, pack: Pack) -> list[Part]:
+    if not analysis.morphs:
+        return [Part(Analysis.whole(analysis.word).morphs[0], GUESSED, LIKELY)]
+    morphs = tuple(morph._replace(canonical=morph.form) for morph in analysis.morphs)
+    start, end = stem_span(morphs, pack)
+    is_whole = entry["is_open"] and end - start == 1 and morphs[start].role is Role.ROOT
+    inner_level = GUESSED if entry["is_open"] else entry["level"]
+    return [
+        Part(morph, inner_level, entry["confidence"], is_open=is_whole)
+        if start <= place < end
+        else Part(morph, min(entry["claim_level"], _UNSEEN), entry["claim_confidence"])
+        for place, morph in enumerate(morphs)
+    ]
+
+
+def _split_off_endings(parts: Sequence[Part], pack: Pack) -> tuple[Sequence[Part], Sequence[Part]]:
+    start, end = stem_span(tuple(part.morph for part in parts), pack)
+    return parts[start:end], [*parts[:start], *parts[end:]]

@@ -1,0 +1,69 @@
+"""A word while it is composed: a row of morphs, each with its own warrant."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from morphgold.morphology.align import align
+from morphgold.morphology.analysis import Morph, Role, Tier, restored
+from morphgold.morphology.script import lower
+
+GUESSED = Tier.PREDICTED.level
+DECIDED = Tier.REVIEWED.level
+
+LIKELY = 0.9
+"""The nominal confidence that a word is built as its letters and a person's decision suggest."""
+
+LONGEST_RUN = 6
+
+
+class Part(NamedTuple):
+    morph: Morph
+    level: int
+    """That of the tier which vouches that this is one morph."""
+    confidence: float
+    rests_on: tuple[str, ...] = ()
+    """Decisions, as `w` and the id of a claim about a word, or `m` and that of a statement."""
+    is_open: bool = False
+    """Whether it is a stem of whose inside nothing is known."""
+
+
+class Run(NamedTuple):
+    """Neighbouring parts that hold a root, and how they are spelled as a word of their own."""
+
+    start: int
+    end: int
+    form: str
+
+
+def runs(parts: Sequence[Part], below: int) -> Iterator[Run]:
+    """Those of which every part is vouched for below a level."""
+    morphs = [part.morph for part in parts]
+    for start in range(len(parts)):
+        has_root = False
+        for end in range(start + 1, min(len(parts), start + LONGEST_RUN) + 1):
+            if parts[end - 1].level >= below or not morphs[start].surface:
+                break
+            has_root |= morphs[end - 1].role is Role.ROOT
+            if has_root:
+                yield Run(start, end, restored(morphs[start:end]))
+
+
+def grafted(parts: Sequence[Part], run: Run, stem: Sequence[Part]) -> list[Part] | None:
+    """The parts with a stem in the place of a run, spelled as the word spells it there."""
+    surface = "".join(part.morph.surface or "" for part in parts[run.start : run.end])
+    head = [part.morph.surface or "" for part in stem[:-1]]
+    if lower(surface).startswith(lower("".join(head))):
+        sizes = [*map(len, head), len(surface)]
+    elif aligned := align(surface, [part.morph.form for part in stem]):
+        sizes = list(map(len, aligned))
+    else:
+        return None
+    spelled = []
+    for part, size in zip(stem, sizes, strict=True):
+        spelled.append(part._replace(morph=part.morph._replace(surface=surface[:size])))
+        surface = surface[size:]
+    return [*parts[: run.start], *spelled, *parts[run.end :]]
+
+
+def forms(parts: Sequence[Part]) -> list[str]:
+    return [part.morph.form for part in parts]

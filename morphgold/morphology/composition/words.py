@@ -1,0 +1,73 @@
+"""Composing one word: its stems first, the longest before the others, and then its morphemes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from morphgold.morphology.analysis import Function, Role
+from morphgold.morphology.composition.letters import Letters
+from morphgold.morphology.composition.parts import DECIDED, Part, Run, forms, grafted, runs
+from morphgold.morphology.composition.stated import Stated
+from morphgold.morphology.composition.stems import Stems
+from morphgold.morphology.morphemes import Statements
+from morphgold.morphology.pack import Pack
+from morphgold.morphology.script import lower
+
+_MOST_STEPS = 12
+
+
+class Composer:
+    def __init__(
+        self, stems: Stems, statements: Statements, pack: Pack, counts: Mapping[str, int]
+    ) -> None:
+        self._stems, self._pack = stems, pack
+        self.letters = Letters(stems, pack, counts)
+        self.stated = Stated(statements, pack, counts) if statements else None
+
+    def compose(self, parts: Sequence[Part], *, inside_stems: bool) -> list[Part]:
+        """Without `inside_stems`, a stem of whose inside nothing is known stays as it is."""
+        composed = list(parts)
+        for _ in range(_MOST_STEPS if inside_stems or not any(p.is_open for p in parts) else 0):
+            if not (
+                further := self._with_stem(composed)
+                or (self.stated and self.stated.split(composed))
+            ):
+                break
+            composed = further
+        if self.stated is None:
+            return composed
+        while fewer := self.stated.rejoined(composed):
+            composed = fewer
+        return self.stated.named(composed)
+
+    def _with_stem(self, parts: Sequence[Part]) -> list[Part] | None:
+        # Of two ways to one stem, that which keeps more of the word's own analysis is the better.
+        ways = sorted(self._ways(parts), key=lambda way: (-way[0], len(way[1].form)))
+        for _, run, stem in ways:
+            replaced = parts[run.start : run.end]
+            if len(stem) == 1 and forms(stem) == forms(replaced) and not replaced[0].is_open:
+                stem = [
+                    stem[0]._replace(rests_on=())
+                ]  # It changes nothing, but it is no guess now.
+            if spliced := grafted(parts, run, self._deriving(stem, replaced)):
+                return spliced
+        return None
+
+    def _ways(self, parts: Sequence[Part]) -> Iterator[tuple[int, Run, Sequence[Part]]]:
+        for run in runs(parts, DECIDED):
+            level = max(part.level for part in parts[run.start : run.end])
+            stem = self._stems.get(run.form) or self._stems.get(lower(run.form))
+            if stem and stem.level > level:
+                yield len(stem.form), run, stem.parts
+            elif derived := self.letters.derive(lower(run.form)):
+                yield len(derived[0].form), run, derived[1]
+
+    def _deriving(self, stem: Sequence[Part], replaced: Sequence[Part]) -> Sequence[Part]:
+        """An affix inside a stem derives. Without a pack, only a source tells where a stem ends."""
+        if not self._pack.endings and not replaced[0].is_open:
+            return stem
+        return [
+            part._replace(morph=part.morph._replace(function=Function.DERIVATIONAL))
+            if part.morph.role in (Role.PREFIX, Role.SUFFIX)
+            and part.morph.function is Function.UNKNOWN
+            else part
+            for part in stem
+        ]

@@ -1,0 +1,126 @@
+"""All that a workspace knows of one word, and the decisions that its entry rests on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from morphgold.db.purposes import Purpose
+from morphgold.ingest.indic import speller
+from morphgold.morphology import frames, gold
+from morphgold.morphology.analysis import Depth, Reached, Status, Tier
+from morphgold.morphology.morphemes import read_statements
+from morphgold.morphology.notation import display
+from morphgold.morphology.script import lower, nfc
+from morphgold.pipeline.gold.lookup import Neighbourhood
+from morphgold.pipeline.project import Project
+
+_STEP = dict.fromkeys(("about", "says", "tier", "by", "at", "note"), pl.String)
+
+
+@dataclass(frozen=True)
+class History:
+    word: str
+    count: int
+    status: str
+    variants: list[str]
+    examples: list[str]
+    gold: pl.DataFrame
+    """No row or one."""
+    evidence: pl.DataFrame
+    predictions: pl.DataFrame
+    steps: pl.DataFrame
+    """`about, says, tier, by, at, note`: what its entry rests on."""
+
+
+def run_times(project: Project, lang: str) -> pl.DataFrame:
+    """`run, at`."""
+    runs = [
+        (run["id"], run["at"].isoformat(timespec="seconds")) for run in project.store.runs.of(lang)
+    ]
+    return pl.DataFrame(runs, schema={"run": pl.Int64, "at": pl.String}, orient="row")
+
+
+def _displayed(rows: pl.DataFrame) -> pl.Series:
+    shown = map(display, frames.analyses(rows.drop_nulls("depth")))
+    return pl.Series("analysis", [d and next(shown) for d in rows["depth"]], dtype=pl.String)
+
+
+def history(project: Project, lang: str, word: str, depth: Depth | None) -> History:
+    word, store = nfc(word.strip()), project.store
+    forms = [word, lower(word)]
+    with store.reading():
+        near = Neighbourhood(project, lang, forms)
+        entries = near.entries(near.evidence, near.predictions, depth, also=("rests_on",))
+        entries = entries.sort(pl.col("word") != word).head(1)
+        evidence = store.evidence.of(lang, forms, purpose=Purpose.TRACE, notes=True)
+        predictions = store.predictions.of(lang, forms, alternatives=True)
+        times = run_times(project, lang)
+        steps = _steps(project, lang, entries, near, times)
+        count = store.corpora.count(lang, word)
+        variants = store.corpora.spelled(lang, speller(lang)(word))
+        examples = store.corpora.examples(lang, [word])["text"].to_list()
+
+    if word in predictions["word"]:
+        predictions = predictions.filter(word=word)
+    evidence = evidence.join(times, on="run", maintain_order="left").with_columns(
+        _displayed(evidence),
+        standing=pl.col("id").is_in(gold.standing(evidence)["id"].implode()),
+        held_out=~pl.col("id").is_in(near.evidence["id"].implode()),
+    )
+    statuses = dict(gold.statuses(near.evidence).iter_rows())
+    return History(
+        word,
+        count,
+        statuses.get(word, Status.VALID.value),
+        [variant for variant in variants if variant != word],
+        examples,
+        entries.with_columns(_displayed(entries)).drop("status", "rests_on"),
+        evidence.select(
+            *("id", "at", "kind", "target", "standing", "word", "analysis", "depth", "status"),
+            *("tier", "source", "held_out", "author", "origin", "seen", "note"),
+        ),
+        predictions.select(
+            "word", "rank", _displayed(predictions), "confidence", tier=pl.lit(Tier.PREDICTED.value)
+        ),
+        steps,
+    )
+
+
+def _steps(
+    project: Project, lang: str, entries: pl.DataFrame, near: Neighbourhood, times: pl.DataFrame
+) -> pl.DataFrame:
+    """What was said of the word itself comes first, then its stems, then its morphemes."""
+    if entries.is_empty():
+        return pl.DataFrame(schema=_STEP)
+    entry, store = entries.row(0, named=True), project.store
+    tokens = (entry["rests_on"] or "").split()
+    stems, statements = ([int(t[1:]) for t in tokens if t[0] == kind] for kind in "wm")
+    alone = gold.resolve(near.evidence, near.predictions, project.pack(lang), also=("id",))
+    claim = alone.filter(word=entry["word"])["id"].item()
+
+    claims = store.evidence.of(lang, store.evidence.words_of([claim, *stems]), notes=True)
+    claims = claims.join(times, on="run")
+    by_id = {
+        row["id"]: row for row in claims.with_columns(_displayed(claims)).iter_rows(named=True)
+    }
+    steps = [_claim_step("word", by_id[claim])] if claim is not None else []
+    steps += [_claim_step("stem", by_id[id]) for id in stems]
+    rows = store.morphemes.of(lang).filter(pl.col("id").is_in(statements)).join(times, on="run")
+    stated = read_statements(rows)
+    steps += [
+        ("morpheme", str(stated[id]), Tier.REVIEWED.value, *circumstances)
+        for id, *circumstances in rows.select("id", "author", "at", "note").iter_rows()
+    ]
+    if entry["tier"] == Tier.PREDICTED and not entry["doubted"]:
+        if entry["reached"] in (Reached.STEM, Reached.MORPHEME):
+            guess = "that the word is built so"
+        else:
+            guess = "all of it" if claim is None else "the inside of its stem"
+        steps.append(("guess", guess, Tier.PREDICTED.value, None, None, None))
+    return pl.DataFrame(steps, _STEP, orient="row")
+
+
+def _claim_step(about: str, claim: dict[str, Any]) -> tuple[Any, ...]:
+    by = claim["author"] if claim["source_id"] is None else claim["source"]
+    return about, claim["analysis"], claim["tier"], by, claim["at"], claim["note"]
