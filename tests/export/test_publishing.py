@@ -1,5 +1,6 @@
 """The real Hub client, against a stand-in server."""
 
+import shutil
 import subprocess
 import sys
 
@@ -12,10 +13,16 @@ from tests.hub import TOKEN, Repository
 NAME = "lab/gold"
 
 
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    with Workspace.init(tmp_path_factory.mktemp("original")) as workspace:
+        return create(filled(workspace, workspace.path), "1.0").parent
+
+
 @pytest.fixture
-def xx(workspace, tmp_path, hub):
-    create(filled(workspace, tmp_path), "1.0")
-    return workspace
+def xx(original, tmp_path, hub):
+    with Workspace(shutil.copytree(original, tmp_path / "workspace")) as workspace:
+        yield workspace
 
 
 def remote(hub):

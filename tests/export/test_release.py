@@ -1,5 +1,6 @@
 import hashlib
 import json
+import shutil
 
 import datasets
 import polars as pl
@@ -36,9 +37,16 @@ def filled(workspace, folder, order=1):
     return workspace
 
 
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    with Workspace.init(tmp_path_factory.mktemp("original")) as workspace:
+        return filled(workspace, workspace.path).path
+
+
 @pytest.fixture
-def xx(workspace, tmp_path):
-    return filled(workspace, tmp_path)
+def xx(original, tmp_path):
+    with Workspace(shutil.copytree(original, tmp_path / "workspace")) as workspace:
+        yield workspace
 
 
 def create(workspace, version, **options):
@@ -81,7 +89,7 @@ def test_a_release_loads_as_a_dataset_whose_splits_share_no_root(xx, tmp_path):
     assert r"| lexicon | lexicon | A. \*Linguist\* | CC BY-SA 4.0 |" in card
     assert 'license: "cc-by-sa-4.0"' in card
     assert not any(
-        b"example.com" in data or str(tmp_path).encode() in data
+        b"example.com" in data or str(tmp_path.parent).encode() in data
         for data in contents(folder).values()
     )
 
