@@ -8,8 +8,6 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from morphgold.atomic import atomic_file as atomic_file
-from morphgold.atomic import atomic_folder as atomic_folder
 from morphgold.decoding import read_text
 from morphgold.errors import InputError, check_version, explain
 

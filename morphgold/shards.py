@@ -15,8 +15,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from morphgold.atomic import atomic_file
 from morphgold.errors import MorphgoldError, needs_extra
-from morphgold.files import atomic_file
 
 T = TypeVar("T")
 

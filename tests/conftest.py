@@ -44,6 +44,9 @@ SLOW = (
     "tests/tokenizers/test_round_trip.py",
     "tests/test_enormous.py",
     "tests/test_kernel_cache.py",
+    "tests/pipeline/test_composition.py",
+    "tests/pipeline/test_held_out.py",
+    "tests/cli/test_read_only.py",
 )
 # The files of these folders share what their session fixtures train, so one worker takes them all.
 TOGETHER = ("tests/evaluate/models", "tests/tokenizers")

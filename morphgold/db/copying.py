@@ -7,11 +7,11 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from morphgold import progress
+from morphgold.atomic import atomic_file
 from morphgold.db.connection import Database
 from morphgold.db.store import Store
 from morphgold.db.tables import metadata
 from morphgold.errors import InputError, MorphgoldError
-from morphgold.files import atomic_file
 
 
 def copy_store(store: Store, destination: str | PathLike[str]) -> None:

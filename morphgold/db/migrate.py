@@ -6,9 +6,9 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from morphgold.atomic import atomic_file
 from morphgold.db.connection import Database
 from morphgold.errors import MorphgoldError
-from morphgold.files import atomic_file
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 

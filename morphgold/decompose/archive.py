@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from morphgold.atomic import atomic_file
 from morphgold.errors import InputError, check_version
-from morphgold.files import atomic_file
 
 FORMAT = 1
 

@@ -6,10 +6,6 @@ from contextlib import contextmanager, nullcontext
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from morphgold.checkpoints import load_model as load_model
-from morphgold.checkpoints import model_folder as model_folder
-from morphgold.checkpoints import quietly as quietly
-
 
 def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")

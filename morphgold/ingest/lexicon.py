@@ -24,7 +24,6 @@ from morphgold.ingest.lexicons import (
 )
 from morphgold.ingest.lexicons.entries import Context, Entry, Outcome, Reject
 from morphgold.ingest.rejects import holds_rejects, lacks_header, rejected_rows
-from morphgold.ingest.rejects import write_rejects as write_rejects
 from morphgold.ingest.table import SAMPLE, Row, Table, read_tables
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Analysis

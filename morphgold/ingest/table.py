@@ -220,7 +220,7 @@ def _sheets(path: Path, raw: bool) -> Iterator[Table]:
             sheets = {}
             for sheet in book.worksheets:
                 # Some programs state too small a size, and openpyxl would stop there.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 sheets[sheet.title] = [list(map(text, row)) for row in sheet.values]
         except Exception as error:  # openpyxl lets its parsers' many errors through.
             raise InputError(path, None, f"is a damaged workbook ({error})") from error

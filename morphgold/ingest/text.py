@@ -9,14 +9,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from morphgold.decoding import HEAD, encoding_of, other_encoding_at
-from morphgold.decoding import NOT_UTF8 as NOT_UTF8
+from morphgold.decoding import HEAD, NOT_UTF8, encoding_of, other_encoding_at
 from morphgold.errors import InputError
-from morphgold.ingest.archives import buffered as buffered
-from morphgold.ingest.archives import open_members as open_members
 from morphgold.ingest.archives import reporting_damage
-from morphgold.ingest.paths import find_files as find_files
-from morphgold.ingest.paths import stem as stem
 
 log = logging.getLogger(__name__)
 

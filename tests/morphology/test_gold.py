@@ -70,10 +70,9 @@ def test_only_depth_full_lets_a_prediction_refine_an_import():
     shallow, deep = claim("player|s", depth=Depth.INFLECTION), [claim("play #er #s")]
     assert resolve(shallow, predicted=deep) == [("player s", "imported", 0.95)]
     assert resolve(shallow, predicted=deep, depth=Depth.FULL) == [("play er s", "predicted", 0.6)]
-    assert (
-        resolve(shallow, predicted=deep, depth=Depth.FULL, min_tier=Tier.IMPORTED)[0][0]
-        == "player s"
-    )
+    vouched = {"predicted": deep, "depth": Depth.FULL, "min_tier": Tier.IMPORTED}
+    assert resolve(shallow, **vouched) == []
+    assert resolve(shallow, **vouched, for_boundaries=True)[0][0] == "player s"
     assert resolve(shallow, predicted=[claim("pl #ay #ers")], depth=Depth.FULL)[0][0] == "player s"
 
 

@@ -33,7 +33,8 @@ def states(workspace, kind="tokenizer"):
     return dict(workspace.status().filter(kind=kind).select("name", "state").iter_rows())
 
 
-def test_scores_are_stored_plotted_and_watched(xx, cli, tmp_path):
+def test_scores_are_stored_plotted_and_watched(xx, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("morphgold.evaluate.semantics.MLP_STEPS", 50)
     for kind in ("morph", "bpe", "superbpe"):
         train(xx, kind, 600)
     plot, text = tmp_path / "plot.svg", samples.write(tmp_path, "unseen.txt", "bakit 漢\n")
@@ -65,9 +66,9 @@ def test_words_with_labels_are_never_scored(xx, tmp_path, caplog):
 def test_a_rebuild_follows_the_gold_and_keeps_ids(xx, kind, cli):
     train(xx, "bpe")
     old = load_tokenizer(train(xx, kind, min_tier="imported", keep_ids=True))
-    for word, segments, _ in TRAIN:
-        if segments[-1] == "ume":
-            xx.correct(word, f"{word[:-2]}|me", lang="xx", depth="inflection")
+    recut = [(w, [w[:-2], "me"], [w[:-2]]) for w, segments, _ in TRAIN if segments[-1] == "ume"]
+    better = samples.write(xx.path, "better.tsv", invented.tsv(recut))
+    xx.ingest_lexicon(better, lang="xx", depth="inflection", priority=1)
     assert [name for name, state in states(xx).items() if state == "stale"] == [kind]
     assert xx.run().filter(kind="tokenizer", state="built")["name"].to_list() == [kind]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 import transformers
 
-from morphgold import progress
+from morphgold import checkpoints, progress
 from morphgold.evaluate import devices
 from morphgold.evaluate.lm import data
 from morphgold.evaluate.mt.translator import padded
@@ -20,8 +20,6 @@ SETS = {
     for size, titles in (("s", "1e+02"), ("l", "1e+03"))
     for area in ("cs", "maths", "physics")
 }
-EPOCHS = 20
-LEARNING_RATE = 1e-5
 
 _BATCH = 64
 _NOISE = 0.3
@@ -52,7 +50,7 @@ def fine_tune(
     }
     labels = sorted({label for titled in rows.values() for _, label in titled})
     torch.manual_seed(0)
-    model = devices.load_model(
+    model = checkpoints.load_model(
         transformers.AutoModelForSequenceClassification, start, num_labels=len(labels)
     )
     pad = model.config.pad_token_id = tokenizer.end_of_text or 0

@@ -10,7 +10,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from morphgold import progress
+from morphgold import checkpoints, progress
 from morphgold.errors import MorphgoldError
 from morphgold.evaluate import devices
 from morphgold.tokenizers.base import Tokenizer
@@ -51,8 +51,8 @@ class LanguageModel:
 
     @classmethod
     def load(cls, name: str | Path) -> Self:
-        folder = devices.model_folder(name)
-        model = devices.load_model(transformers.AutoModelForCausalLM, folder)
+        folder = checkpoints.model_folder(name)
+        model = checkpoints.load_model(transformers.AutoModelForCausalLM, folder)
         return cls(model.to(devices.best_device()).eval(), load_tokenizer(folder))
 
     def _batches(self, sequences: Iterable[Ids]) -> Iterator[tuple[list[Ids], torch.Tensor]]:

@@ -7,8 +7,8 @@ from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
+from morphgold import checkpoints
 from morphgold.errors import MorphgoldError, unknown
-from morphgold.evaluate import devices
 from morphgold.evaluate.lm import arxiv, data, glue, texts
 from morphgold.evaluate.lm.scoring import LanguageModel
 from morphgold.evaluate.statistics import Score
@@ -56,11 +56,11 @@ def expanded(tasks: Sequence[str], *, local: bool) -> list[str]:
 @dataclass
 class Suite:
     name: str | Path
-    folder: Path | None = None
-    limit: int | None = None
-    stride: int | None = None
-    epochs: int = arxiv.EPOCHS
-    learning_rate: float = arxiv.LEARNING_RATE
+    folder: Path | None
+    limit: int | None
+    stride: int | None
+    epochs: int
+    learning_rate: float
 
     @cached_property
     def _model(self) -> LanguageModel:
@@ -112,7 +112,7 @@ class Suite:
                 "the arxiv sets are not on the Hub; name a folder that has them with --data"
             )
         name, k = unwrapped(self.name)
-        tokenizer = load_tokenizer(devices.model_folder(name))
+        tokenizer = load_tokenizer(checkpoints.model_folder(name))
         return arxiv.fine_tune(
             name,
             Flota(tokenizer, k) if k else tokenizer,

@@ -10,7 +10,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from morphgold import progress
+from morphgold import checkpoints, progress
 from morphgold.errors import InputError
 from morphgold.evaluate import devices
 from morphgold.morphology.script import nfc
@@ -43,8 +43,8 @@ def padded(sequences: Sequence[Sequence[int]], pad: int, device: torch.device) -
 
 class Translator:
     def __init__(self, name: str | Path) -> None:
-        self._folder = devices.model_folder(name)
-        self.model = devices.load_model(transformers.AutoModelForSeq2SeqLM, self._folder)
+        self._folder = checkpoints.model_folder(name)
+        self.model = checkpoints.load_model(transformers.AutoModelForSeq2SeqLM, self._folder)
         if not (self._folder / SEEN_FILE).exists():
             raise InputError(name, None, "was not made by `morphgold train mt`")
         self.model.to(devices.best_device()).eval()
@@ -62,7 +62,7 @@ class Translator:
         for start in progress.track(range(0, len(order), size), "Translating"):
             numbers = order[start : start + size]
             ids = padded([sources[n] for n in numbers], config.pad_token_id, self.model.device)
-            with torch.inference_mode(), devices.quietly():
+            with torch.inference_mode(), checkpoints.quietly():
                 output = self.model.generate(
                     ids,
                     attention_mask=ids != config.pad_token_id,

@@ -11,8 +11,8 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
+from morphgold import checkpoints
 from morphgold.errors import MorphgoldError
-from morphgold.evaluate import devices
 from morphgold.evaluate.lm.scoring import LanguageModel
 from morphgold.evaluate.training.loop import Job, seed_torch
 from morphgold.evaluate.training.loss import summed_loss
@@ -29,8 +29,8 @@ def _order(count: int, seed: int, epoch: int) -> NDArray[np.int64]:
 
 def carried_over(start: str | Path, tokenizer: Tokenizer) -> Any:
     """A trained model, with embeddings for another tokenizer that start from its own."""
-    model = devices.load_model(transformers.AutoModelForCausalLM, start)
-    sources = embedding_sources(load_tokenizer(devices.model_folder(start)), tokenizer)
+    model = checkpoints.load_model(transformers.AutoModelForCausalLM, start)
+    sources = embedding_sources(load_tokenizer(checkpoints.model_folder(start)), tokenizer)
 
     def tables() -> list[torch.Tensor]:
         return [model.get_input_embeddings().weight.data, model.get_output_embeddings().weight.data]

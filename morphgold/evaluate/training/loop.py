@@ -17,12 +17,12 @@ import torch
 from accelerate import Accelerator, PartialState
 from safetensors.torch import load_model
 
-from morphgold import progress
+from morphgold import checkpoints, progress
+from morphgold.atomic import atomic_folder
 from morphgold.errors import MorphgoldError
 from morphgold.evaluate import devices
 from morphgold.evaluate.training import runs
 from morphgold.evaluate.training.runs import Point, Run
-from morphgold.files import atomic_folder
 from morphgold.tokenizers.base import Tokenizer
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ class Job(torch.nn.Module, ABC):
         """What its evaluation needs beside the model and the tokenizer."""
 
     def save(self, folder: Path, run: Run) -> None:
-        with devices.quietly():
+        with checkpoints.quietly():
             self.model.save_pretrained(folder)
         self.tokenizer.save(folder)
         self.write_extras(folder)

@@ -6,9 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from morphgold.atomic import atomic_file
 from morphgold.errors import InputError, check_version, explain
 from morphgold.evaluate.training.plans import Plan
-from morphgold.files import atomic_file, read_json, write_json
+from morphgold.files import read_json, write_json
 
 FORMAT = 1
 FILE = "training.json"

@@ -126,10 +126,8 @@ class Stated:
         """With the role, the function and the canonical form that were stated of each morph."""
         named = list(parts)
         for place, part in enumerate(parts):
-            if part.level >= DECIDED and part.morph.role is Role.ROOT:
-                morph, ids = part.morph, []
-            else:
-                morph, ids = self._as_stated(named, place)
+            is_decided_root = part.level >= DECIDED and part.morph.role is Role.ROOT
+            morph, ids = (part.morph, ()) if is_decided_root else self._as_stated(named, place)
             into, merges = self._statements.merged(Morpheme(morph.form, morph.role, morph.function))
             morph = morph._replace(canonical=into.form, role=into.role) if merges else morph
             if morph != part.morph:

@@ -18,7 +18,7 @@ from morphgold.pipeline.sections import FILE_NAME
 
 SEGMENTER = "segmenter"
 
-_RESERVED = (FILE_NAME, f"{STORE_NAME}*", ".releases/*", "label-studio/*")
+_RESERVED = (FILE_NAME, f"{STORE_NAME}*", ".releases/*", "label-studio/*", "previous/*")
 _MODELS = "models/*.segmenter.zip"
 
 

@@ -11,7 +11,7 @@ from morphgold.errors import MorphgoldError, choose, needs_extra
 from morphgold.evaluate.statistics import to_frame
 from morphgold.evaluate.training.plans import PRESETS, plan_for
 from morphgold.ingest.parallel import Pair
-from morphgold.ingest.text import stem
+from morphgold.ingest.paths import stem
 from morphgold.pipeline.artifacts import results
 from morphgold.pipeline.artifacts.outputs import Outputs
 from morphgold.pipeline.models import defaults

@@ -23,8 +23,8 @@ from morphgold.evaluate.training.translation import TranslationJob
 from morphgold.files import digest
 from morphgold.ingest.documents import Documents
 from morphgold.ingest.parallel import Pair
+from morphgold.ingest.paths import find_files
 from morphgold.ingest.streams import find_stream, pinned, read_stream
-from morphgold.ingest.text import find_files
 from morphgold.pipeline.artifacts import results
 from morphgold.pipeline.artifacts.outputs import Outputs
 from morphgold.pipeline.artifacts.staleness import content_digest

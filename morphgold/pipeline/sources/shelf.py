@@ -4,11 +4,11 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from morphgold.atomic import atomic_folder
 from morphgold.db.releases import ReleaseRecord
 from morphgold.errors import MorphgoldError
 from morphgold.export.release.folder import Release
 from morphgold.export.release.manifest import FILE
-from morphgold.files import atomic_folder
 from morphgold.hub import download, is_hub_id
 from morphgold.pipeline.artifacts.staleness import Basis, Watched
 from morphgold.pipeline.project import AnyPath, Project

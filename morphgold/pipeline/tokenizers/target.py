@@ -82,7 +82,10 @@ class TokenizerTarget(Target[TokenizerSettings]):
         if kind.gold:
             learnable = language.to(Purpose.LEARN)
             entries = learnable.entries(
-                depth=settings.depth, min_tier=settings.min_tier, with_morphs=True
+                depth=settings.depth,
+                min_tier=settings.min_tier,
+                with_morphs=True,
+                for_boundaries=True,
             ).filter(
                 pl.col("source").is_not_null() | (pl.col("confidence") >= settings.min_confidence)
             )

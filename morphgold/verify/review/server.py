@@ -15,8 +15,9 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from morphgold import environments
+from morphgold.atomic import atomic_file
 from morphgold.errors import InputError, MorphgoldError, check_version
-from morphgold.files import atomic_file, read_json
+from morphgold.files import read_json
 
 log = logging.getLogger(__name__)
 
