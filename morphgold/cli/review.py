@@ -49,10 +49,10 @@ def _print_counts(rows: "pl.DataFrame", by: str, what: str, as_json: bool) -> No
     print(f"{len(rows):,} {what}" + (f": {counts}" if counts else ""))
 
 
-def _print_answers(answers: "pl.DataFrame", as_json: bool) -> None:
+def _print_answers(answers: "pl.DataFrame", as_json: bool, returned: str) -> None:
     _print_counts(answers, "verdict", "new answers", as_json)
     if not as_json and len(unreadable := answers.filter(verdict="unreadable")):
-        print("These are kept, and go back to their authors:")
+        print(f"These are kept, and {returned}:")
         print_rows(unreadable.select("origin", "reviewer", "word", "reason").rows(), "  ")
 
 
@@ -112,7 +112,11 @@ def pull(
     as_json: Json = False,
 ) -> None:
     """Record the answers in Label Studio."""
-    _print_answers(opened(context).review.pull(lang), as_json)
+    _print_answers(
+        opened(context).review.pull(lang),
+        as_json,
+        "the next `review push` returns them to their authors",
+    )
 
 
 @review.command()
@@ -131,7 +135,7 @@ def sync(
     answers = opened(context).review.sync(
         lang, limit=limit, depth=depth, watch=watch, interval=interval
     )
-    _print_answers(answers, as_json)
+    _print_answers(answers, as_json, "have been returned to their authors")
 
 
 @review.command()
@@ -178,7 +182,8 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Record the answers in a spreadsheet."""
-    _print_answers(opened(context).review.read_sheet(file, reviewer=reviewer), as_json)
+    answers = opened(context).review.read_sheet(file, reviewer=reviewer)
+    _print_answers(answers, as_json, "the next `review export` puts them at the top of its sheet")
 
 
 @review.command()

@@ -164,8 +164,6 @@ class Review(Feature):
                     model = SegmenterTarget.of(self._project, lang)
                     if model.is_wanted and model.refresh():
                         log.info("%s: the segmenter was retrained", lang)
-                        _announce(more := sync.pull())  # Training takes a while.
-                        recorded += more
                     if sent := self._send(sync, lang, order, depth):
                         log.info("%s: %s tasks were sent", lang, f"{len(sent):,}")
                 if not watch:
@@ -240,7 +238,7 @@ class Review(Feature):
         with self._store.writing():
             for lang in sorted({tasks[reply.key][0] for reply in replies}):
                 its_replies = [reply for reply in replies if tasks[reply.key][0] == lang]
-                recorded = ledger.record(self._store, lang, self._project.pack(lang), its_replies)
+                recorded = ledger.record(self._store, lang, its_replies)
                 answers.append(_answers(lang, recorded))
         return pl.concat(answers)
 

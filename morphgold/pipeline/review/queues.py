@@ -120,7 +120,8 @@ class Queues:
     def _choose(self, queues: Sequence[Queue], room: int) -> dict[str, Queue]:
         settled = gold.standing(self._shown.evidence).filter(gold.BY_PEOPLE)["word"]
         reserved = self._entries.filter(~self._language.to(Purpose.ASK).admits)["word"]
-        taken = {*self._busy(), *settled, *reserved, *self._answers["word"]}
+        answered = self._answers.filter(~pl.col("verdict").is_in(ledger.NO_ANSWER))["word"]
+        taken = {*self._busy(), *settled, *reserved, *answered}
         chosen: dict[str, Queue] = {}
         for queue in queues:
             # Beside `learn`, each of the others gets at most a quarter.
@@ -221,9 +222,11 @@ class Queues:
             t for t in self._tasks() if (t.queue, t.state) == (Queue.ADJUDICATION, State.OPEN)
         ]
         self.withdraw([task for task in waiting if task.word not in reasons])
-        # An adjudicator who could not decide is not asked again and again.
-        stuck = self._answers.filter(pl.col("status").is_null(), queue=Queue.ADJUDICATION.value)
-        busy = self._busy() | set(stuck["word"])
+        # An unreadable adjudication goes back to its author.
+        mending = self._answers.filter(
+            verdict=Verdict.UNREADABLE.value, queue=Queue.ADJUDICATION.value
+        )
+        busy = self._busy() | set(mending["word"])
         due = {word: Queue.ADJUDICATION for word in reasons if word not in busy}
         tasks = [replace(task, place=place, message=reasons[task.word]) for task in self._new(due)]
         add_tasks(self._store, self._lang, tasks)
@@ -233,7 +236,7 @@ class Queues:
         tasks = read_tasks(self._store, self._lang)
         unreadable = self._answers.filter(verdict=Verdict.UNREADABLE.value)
         due = {(row["key"], row["reviewer"]): row for row in unreadable.iter_rows(named=True)}
-        out = [task for task in tasks.values() if task.parent and task.state != State.DONE]
+        out = [task for task in tasks.values() if task.parent and task.state == State.OPEN]
         self.withdraw([task for task in out if (task.parent, task.assignee) not in due])
         sent = {(task.parent, task.assignee) for task in out}
         again = []

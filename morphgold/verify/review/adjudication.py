@@ -10,6 +10,9 @@ from morphgold.morphology.decisions import Decision, from_claims
 from morphgold.morphology.notation import display
 from morphgold.verify.review.ledger import said_in
 from morphgold.verify.review.replies import FLAGS, Verdict
+from morphgold.verify.review.tasks import Queue
+
+_PASSED_ON = " An adjudicator has left it open."
 
 
 def adjudications(evidence: pl.DataFrame) -> dict[str, Decision]:
@@ -34,6 +37,11 @@ def unsettled(evidence: pl.DataFrame, answers: pl.DataFrame) -> dict[str, str]:
         for word, given in rows.select("word", "given").iter_rows():
             note = said_in(given, "note")
             reasons.setdefault(word, f"{reason} Their note: “{note}”." if note else reason)
+    for word in answers.filter(verdict=Verdict.UNSURE.value, queue=Queue.ADJUDICATION.value)[
+        "word"
+    ]:
+        if word in reasons and not reasons[word].endswith(_PASSED_ON):
+            reasons[word] += _PASSED_ON
     return dict(sorted(reasons.items()))
 
 

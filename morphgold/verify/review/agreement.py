@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import fmean
 
 import polars as pl
 
 from morphgold.morphology.decisions import Decision
-from morphgold.verify.review.ledger import decisions_of
+from morphgold.verify.review.ledger import INDEPENDENT, decisions_of
 from morphgold.verify.review.replies import Verdict
 from morphgold.verify.review.tasks import Queue
 
@@ -36,7 +37,7 @@ def alpha(units: Iterable[Sequence[bool]]) -> float | None:
 
 def _compared(answers: pl.DataFrame) -> list[dict[str, Decision]]:
     """Each reviewer's decision, for each task that several have decided."""
-    answers = answers.filter(pl.col("queue") != Queue.ADJUDICATION.value)
+    answers = answers.filter(INDEPENDENT, pl.col("queue") != Queue.ADJUDICATION.value)
     by_task: dict[str, dict[str, Decision]] = defaultdict(dict)
     for key, reviewer, decision in zip(
         answers["key"], answers["reviewer"], decisions_of(answers), strict=True
@@ -46,8 +47,8 @@ def _compared(answers: pl.DataFrame) -> list[dict[str, Decision]]:
     return [said for said in by_task.values() if len(said) > 1]
 
 
-def _unanimous(said: Mapping[str, Decision]) -> bool:
-    return all(a.agrees(b) for a, b in combinations(said.values(), 2))
+def unanimous(said: Iterable[Decision]) -> bool:
+    return all(a.agrees(b) for a, b in combinations(said, 2))
 
 
 def agreement(answers: pl.DataFrame) -> Agreement:
@@ -57,7 +58,7 @@ def agreement(answers: pl.DataFrame) -> Agreement:
         splits = [a.boundaries for a in firsts if a.boundaries is not None]
         gaps = range(1, len(firsts[0].word)) if firsts else ()
         units += [[gap in split for split in splits] for gap in gaps]
-    exact = sum(map(_unanimous, compared)) / len(compared) if compared else None
+    exact = fmean(unanimous(said.values()) for said in compared) if compared else None
     return Agreement(len(compared), exact, alpha(units))
 
 
@@ -68,9 +69,10 @@ def reviewers(answers: pl.DataFrame, adjudicated: Mapping[str, Decision]) -> pl.
     """
     rows = []
     for said in _compared(answers):
+        agreed = unanimous(said.values()) or None
         for reviewer, decision in said.items():
             truth = adjudicated.get(decision.word)
-            rows.append((reviewer, decision.agrees(truth) if truth else _unanimous(said) or None))
+            rows.append((reviewer, decision.agrees(truth) if truth else agreed))
     judged = pl.DataFrame(rows, {"reviewer": pl.String, "right": pl.Boolean}, orient="row")
     right, verdict = pl.col("right"), pl.col("verdict")
     scores = judged.group_by("reviewer").agg(

@@ -2,16 +2,19 @@
 
 import math
 import random
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from morphgold.db.store import Store
-from morphgold.morphology.analysis import Analysis, Status, Tier
+from morphgold.morphology import gold
+from morphgold.morphology.analysis import Status, Tier
 from morphgold.morphology.decisions import Decision, same
+from morphgold.verify.review.agreement import unanimous
 from morphgold.verify.review.ledger import current_answers, decisions_of
-from morphgold.verify.review.tasks import Queue, read_tasks
+from morphgold.verify.review.tasks import Queue, Task, read_tasks
 
 WHOLE_SET = "all"
 SCHEMA = {
@@ -73,10 +76,23 @@ def combine(strata: Sequence[Stratum]) -> Estimate:
     return None if unknown else centre, *bounds
 
 
-def is_right(drawn: Analysis, truth: Decision) -> bool:
-    if truth.status is Status.NAME and not truth.analyses:
-        return len(drawn.morphs) == 1
-    return any(same(drawn, analysis) for analysis in truth.analyses)
+def _is_right(
+    task: Task, said: Sequence[Decision], final: Decision | None, disputed: bool
+) -> bool | None:
+    """None while the word waits for an adjudicator, or if nobody said how it is split."""
+    # To differ from the person whose entry was drawn is the finding, and waits for nobody.
+    by_a_person = task.drawn_tier in (Tier.REVIEWED, Tier.ADJUDICATED)
+    if not said or (disputed and not (by_a_person and unanimous(said))):
+        return None
+    # An adjudication that was itself drawn cannot be its own judge.
+    if final and not (task.drawn_tier == Tier.ADJUDICATED and unanimous(said)):
+        said = [final]
+    elif not unanimous(said):
+        return None
+    analyses = [analysis for decision in said for analysis in decision.analyses]
+    if not analyses and said[0].status is Status.NAME:
+        return None
+    return any(same(task.analyses[0], analysis) for analysis in analyses)
 
 
 def results(store: Store, lang: str, adjudicated: Mapping[str, Decision]) -> pl.DataFrame:
@@ -88,26 +104,24 @@ def results(store: Store, lang: str, adjudicated: Mapping[str, Decision]) -> pl.
         audits = [run for run in store.runs.of(lang) if run["kind"] == "audit"]
         tasks = read_tasks(store, lang)
         answers = current_answers(store, lang).filter(queue=Queue.AUDIT.value)
+        disputed = set(gold.disagreements(store.evidence.by_people(lang))["word"])
     if not audits:
         return pl.DataFrame(schema=SCHEMA)
-    truths = {k: d for k, d in zip(answers["key"], decisions_of(answers), strict=True) if d}
-    latest = max((tasks[key].run for key in truths), default=audits[-1]["id"])
+    said: dict[str, list[Decision]] = defaultdict(list)
+    for key, decision in zip(answers["key"], decisions_of(answers), strict=True):
+        if decision:
+            said[key].append(decision)
+    latest = max((tasks[key].run for key in said), default=audits[-1]["id"])
     sizes = next(run for run in audits if run["id"] == latest)["details"]["tiers"]
     rows: list[tuple[Any, ...]] = []
     strata = []
     for tier in (tier.value for tier in reversed(Tier) if tier.value in sizes):
         drawn = [task for task in tasks.values() if (task.run, task.drawn_tier) == (latest, tier)]
-        marks = [
-            # An adjudication that was itself drawn cannot be its own judge.
-            is_right(
-                task.analyses[0],
-                truths[task.key]
-                if tier == Tier.ADJUDICATED
-                else adjudicated.get(task.word, truths[task.key]),
-            )
+        judged = (
+            _is_right(task, said[task.key], adjudicated.get(task.word), task.word in disputed)
             for task in drawn
-            if task.key in truths
-        ]
+        )
+        marks = [mark for mark in judged if mark is not None]
         strata.append(Stratum(sizes[tier], len(marks), sum(marks)))
         rows.append((tier, sizes[tier], len(drawn), len(marks), sum(marks), *estimate(strata[-1])))
     sums = [sum(row[column] for row in rows) for column in range(1, 5)]

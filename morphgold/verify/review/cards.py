@@ -10,12 +10,13 @@ import polars as pl
 
 from morphgold.db.store import Store
 from morphgold.morphology import frames, gold
-from morphgold.morphology.analysis import Analysis, Depth, Role
+from morphgold.morphology.analysis import Analysis, Depth
 from morphgold.morphology.depth import at_inflection, with_roles
 from morphgold.morphology.notation import display, segmented
 from morphgold.morphology.pack import Pack, Paradigm, Slot, ends_like
 from morphgold.morphology.script import lower
 from morphgold.verify.review.tasks import MOST_CANDIDATES, Task
+from morphgold.verify.review.typed import with_root
 
 _EXAMPLES = 3
 _RELATIVES = 8
@@ -29,15 +30,7 @@ class Card(NamedTuple):
 
     @property
     def choices(self) -> list[str]:
-        return [_with_root(analysis) for analysis in self.task.analyses]
-
-
-def _with_root(analysis: Analysis) -> str:
-    """The short form does not say which morph is the root, where that is not just the first."""
-    roles = [morph.role for morph in analysis.morphs]
-    if analysis.roots and (Role.ROOT in roles[1:]):
-        return f"{display(analysis)}  (root {' + '.join(analysis.roots)})"
-    return display(analysis)
+        return [with_root(analysis) for analysis in self.task.analyses]
 
 
 class Dealer:
@@ -57,18 +50,18 @@ class Dealer:
         predictions = self._store.predictions.of(self._lang, words, alternatives=True)
         claims = gold.standing(evidence).drop_nulls("depth")
         first = self._entries.filter(pl.col("word").is_in(words))
-        found: dict[str, list[Analysis]] = defaultdict(list)
+        offered: dict[str, list[Analysis]] = defaultdict(list)
         for analysis in frames.analyses(
             pl.concat([first, gold.decided(claims)], how="diagonal_relaxed")
         ):
-            found[analysis.word].append(analysis)
+            offered[analysis.word].append(analysis)
         for word, analyses in proposed.items():
-            found[word] += analyses
+            offered[word] += analyses
         for rows in (claims, predictions):
             for analysis in frames.analyses(rows):
-                found[analysis.word].append(analysis)
+                offered[analysis.word].append(analysis)
         return {
-            word: self._distinct([*found[word], Analysis.whole(word), *self._by_the_pack(word)])
+            word: self._distinct([*offered[word], Analysis.whole(word), *self._by_the_pack(word)])
             for word in words
         }
 
@@ -84,12 +77,12 @@ class Dealer:
 
     @cached_property
     def _slots(self) -> dict[str, list[tuple[Paradigm, Slot]]]:
-        found = defaultdict(list)
+        by_ending = defaultdict(list)
         for paradigm in self._pack.paradigms:
             for slot in self._pack.slots(paradigm):
                 if slot.endings:
-                    found[slot.text].append((paradigm, slot))
-        return dict(found)
+                    by_ending[slot.text].append((paradigm, slot))
+        return dict(by_ending)
 
     @cached_property
     def _counts(self) -> dict[str, int]:
@@ -116,8 +109,8 @@ class Dealer:
         words = [task.word for task in tasks]
         examples: dict[str, list[str]] = defaultdict(list)
         for start in range(0, len(words), _WORDS_A_QUERY):
-            found = self._store.corpora.examples(self._lang, words[start : start + _WORDS_A_QUERY])
-            for word, text in found.iter_rows():
+            rows = self._store.corpora.examples(self._lang, words[start : start + _WORDS_A_QUERY])
+            for word, text in rows.iter_rows():
                 examples[word].append(text)
         families = self._families({root for task in tasks for root in task.analyses[0].roots})
         cards = []

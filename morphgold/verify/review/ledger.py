@@ -14,12 +14,12 @@ from morphgold.morphology import gold
 from morphgold.morphology.analysis import Status
 from morphgold.morphology.decisions import Decision
 from morphgold.morphology.notation import display
-from morphgold.morphology.pack import Pack
 from morphgold.verify.review.deciding import Ruling, claims_of, replaced_by
 from morphgold.verify.review.replies import Reading, Reply, Verdict, read_reply
 from morphgold.verify.review.tasks import State, Task, dump_analyses, load_analyses, read_tasks
 
 NO_ANSWER = [Verdict.SKIPPED.value, Verdict.DELETED.value]
+INDEPENDENT = pl.col("given").str.json_path_match("$.borrowed").is_null()
 
 
 class Recorded(NamedTuple):
@@ -59,7 +59,7 @@ def said_in(given: str, field: str) -> str:
     return str(json.loads(given).get(field, ""))
 
 
-def record(store: Store, lang: str, pack: Pack, replies: Iterable[Reply]) -> list[Recorded]:
+def record(store: Store, lang: str, replies: Iterable[Reply]) -> list[Recorded]:
     """Store the replies that say something new, with their evidence, all or none."""
     with store.writing():
         tasks = read_tasks(store, lang)
@@ -70,9 +70,7 @@ def record(store: Store, lang: str, pack: Pack, replies: Iterable[Reply]) -> lis
             if given.get((reply.key, reply.reviewer)) != reply.given:
                 given[reply.key, reply.reviewer] = reply.given
                 task = tasks[reply.key]
-                by_reviewer[reply.reviewer].append(
-                    Recorded(task, reply, read_reply(task, reply, pack))
-                )
+                by_reviewer[reply.reviewer].append(Recorded(task, reply, read_reply(task, reply)))
         # An adjudication comes after the reviews that it settles, whoever pulled them together.
         for tier in sorted(
             {r.task.tier for new in by_reviewer.values() for r in new}, reverse=True
@@ -90,8 +88,15 @@ def _cleaned(reply: Reply) -> Reply:
     return replace(reply, **{name: storable(getattr(reply, name)) for name in names})  # type: ignore[arg-type]
 
 
-def _origin(task: Task) -> str:
-    return f"task {task.key}"
+def _origin(key: str) -> str:
+    return f"task {key}"
+
+
+def _superseded(new: list[Recorded]) -> list[str]:
+    """The origins of what the answers replace. What was decided stands until it is mended."""
+    read = [r for r in new if r.reading.verdict is not Verdict.UNREADABLE]
+    mended = [r.task.parent for r in read if r.task.parent and r.reading.verdict not in NO_ANSWER]
+    return [*map(_origin, mended), *(_origin(r.task.key) for r in read)]
 
 
 def _store(store: Store, lang: str, reviewer: str, new: list[Recorded]) -> None:
@@ -101,7 +106,7 @@ def _store(store: Store, lang: str, reviewer: str, new: list[Recorded]) -> None:
         task.word: Ruling(
             reading.decision,
             task.tier,
-            _origin(task),
+            _origin(task.key),
             "\n".join(map(display, task.analyses)),
             reply.note or None,
         )
@@ -109,9 +114,9 @@ def _store(store: Store, lang: str, reviewer: str, new: list[Recorded]) -> None:
         if reading.decision
     }
     evidence = store.evidence.of(lang, [r.task.word for r in new], notes=True)
-    own = gold.decided(evidence).filter(author=reviewer)
-    edited = own.filter(pl.col("origin").is_in([_origin(r.task) for r in new]))
-    gone = pl.concat([edited, replaced_by(own, list(rulings.values()))])
+    theirs = gold.decided(evidence).filter(author=reviewer)
+    edited = theirs.filter(pl.col("origin").is_in(_superseded(new)))
+    gone = pl.concat([edited, replaced_by(theirs, list(rulings.values()))])
     store.evidence.retract(lang, run, gone.unique("id").sort("id"))
     store.evidence.append(lang, run, claims_of(list(rulings.values())))
 
@@ -136,7 +141,7 @@ def _row(run: int, task: Task, reply: Reply, reading: Reading) -> dict[str, obje
 
 def _update_states(store: Store, lang: str, tasks: Mapping[str, Task]) -> None:
     answers = last_answers(store.reviews.answers(lang))
-    counts = answers.group_by("key").agg((~pl.col("verdict").is_in(NO_ANSWER)).sum())
+    counts = answers.group_by("key").agg((~pl.col("verdict").is_in(NO_ANSWER) & INDEPENDENT).sum())
     changes = {}
     for key, count in counts.iter_rows():
         state = State.DONE if count >= tasks[key].reviewers else State.OPEN

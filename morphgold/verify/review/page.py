@@ -8,7 +8,7 @@ from typing import Any
 from xml.sax.saxutils import quoteattr
 
 from morphgold.verify.review.cards import Card
-from morphgold.verify.review.replies import FLAGS, Reply
+from morphgold.verify.review.replies import FLAGS, SEVERAL, Reply
 
 MODEL_VERSION = "morphgold"
 """A prediction is preselected only if it has the project's."""
@@ -17,7 +17,10 @@ Json = Mapping[str, Any]
 
 _FLAG_KEYS = "67890"
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
-NOTATION = "To correct, type the morphs: batt|ing, bat + ing, or batt|ing = bat + ing."
+NOTATION = (
+    "To correct, type the morphs: batt|ing, bat + ing, or batt|ing = bat + ing. "
+    "A candidate's root is its first morph, unless it names another."
+)
 
 
 def _literal(text: str) -> str:
@@ -25,7 +28,7 @@ def _literal(text: str) -> str:
     return _NOT_XML.sub(" ", text).replace("$", "\uff04")
 
 
-def layout(marker: str, guidelines: str) -> str:
+def layout(marker: str, guidelines: str, *, preselected: bool) -> str:
     """The marker tells whose project it is, whatever its title becomes."""
     flags = "".join(
         f'<Choice value="{label}" alias="{flag}" hotkey="{key}"/>'
@@ -36,7 +39,7 @@ def layout(marker: str, guidelines: str) -> str:
         for n, rule in enumerate(filter(str.strip, [*guidelines.splitlines(), NOTATION]))
     )
     template = Path(__file__).with_name("page.xml").read_text(encoding="utf-8")
-    return template.format(marker=marker, flags=flags, guidelines=rules)
+    return template.format(marker=marker, flags=flags, guidelines=rules, first=1 + preselected)
 
 
 def to_task(card: Card) -> Json:
@@ -63,19 +66,22 @@ def to_task(card: Card) -> Json:
     return {"data": data, "predictions": [prediction] if task.proposal else []}
 
 
-def to_reply(annotation: Json, key: str, origin: str, reviewer: str) -> Reply:
+def to_reply(annotation: Json, key: str, origin: str, reviewer: str, preselected: bool) -> Reply:
     """The server stores results of any shape, so nothing about them is taken for granted."""
 
     def values(control: str, field: str) -> list[str]:
-        found = []
+        given = []
         for result in annotation.get("result") or ():
             if isinstance(result, dict) and result.get("from_name") == control:
                 value = result["value"].get(field) if isinstance(result.get("value"), dict) else ()
-                found += value if isinstance(value, list) else [value] if value else []
-        return list(map(str, found))
+                given += value if isinstance(value, list) else [value] if value else []
+        return list(map(str, given))
 
     picks = tuple(int(c[1]) if re.fullmatch(r"c[1-9]", c) else 0 for c in values("pick", "choices"))
     text, flag = "; ".join(values("fix", "text")), ", ".join(values("flag", "choices"))
+    picked = picks not in ((), (1,) if preselected else ())
+    if values("box", "text") and picked and flag != SEVERAL:
+        text = ""  # The page hides the box once a candidate is picked.
     return Reply(
         key=key,
         reviewer=reviewer,

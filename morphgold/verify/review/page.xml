@@ -8,18 +8,27 @@
     .flags label, .flags span {{font-size: 16px}}
     .context * {{font-size: 17px}}
     .rules * {{font-size: 14px}}
+    .page:has(.picks .lsf-choice:nth-child(n+{first}) input:checked):not(:has(.flags .lsf-choice:first-child input:checked)) .box {{visibility: hidden}}
     .lsf-tabs-panel, .lsf-sidepanels__wrapper {{display: none}}
     .lsf-sidepanels {{padding: 0 !important}}
     .lsf-sidepanels__content {{padding: 0 !important}}
   </Style>
-  <View style="display: flex; flex-wrap: wrap; gap: 0 40px">
+  <View className="page" style="display: flex; flex-wrap: wrap; gap: 0 40px">
     <View style="flex: 1 1 420px; min-width: 0">
       <View className="word"><Text name="word" value="$word"/></View>
       <View className="context"><Text name="instruction" value="$instruction"/></View>
       <View className="answer">
-        <Choices name="pick" toName="word" value="$candidates" choice="single-radio" layout="vertical"/>
-        <TextArea name="fix" toName="word" value="$proposal" rows="1" maxSubmissions="1"
-                  editable="true" showSubmitButton="false" placeholder="batt|ing or bat + ing"/>
+        <View className="picks">
+          <Choices name="pick" toName="word" value="$candidates" choice="single-radio" layout="vertical"/>
+        </View>
+        <View className="box">
+          <TextArea name="fix" toName="word" value="$proposal" rows="1" maxSubmissions="1"
+                    editable="true" showSubmitButton="false" placeholder="batt|ing or bat + ing"/>
+        </View>
+        <!-- It tells an answer from those of earlier pages, which never hid the box. -->
+        <View style="display: none">
+          <TextArea name="box" toName="word" value="hides" maxSubmissions="1"/>
+        </View>
       </View>
       <View className="flags">
         <Choices name="flag" toName="word" choice="single" showInline="true">{flags}</Choices>

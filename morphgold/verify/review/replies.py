@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from morphgold.morphology.analysis import Analysis, AnalysisError, Depth, Status
+from morphgold.morphology.analysis import Analysis, AnalysisError, Depth, Status, Tier
 from morphgold.morphology.decisions import Decision
-from morphgold.morphology.depth import with_roles
-from morphgold.morphology.notation import display, parse_several
-from morphgold.morphology.pack import Pack
-from morphgold.morphology.script import MAX_WORD_LENGTH, nfc
 from morphgold.verify.review.tasks import Task
+from morphgold.verify.review.typed import read_typed
 
 SEVERAL, UNSURE = "several", "unsure"
 FLAGS = {
@@ -21,8 +18,6 @@ FLAGS = {
     Status.NAME.value: "name",
     UNSURE: "unsure",
 }
-
-_LONGEST_TEXT = 20 * MAX_WORD_LENGTH
 
 
 class Verdict(StrEnum):
@@ -53,12 +48,14 @@ class Reply:
     note: str = ""
     skipped: bool = False
     deleted: bool = False
+    borrowed: bool = False
+    """Made by editing someone else's answer, and so no second opinion."""
     seconds: float | None = None
 
     @property
     def given(self) -> str:
         """Two replies say the same if this is the same."""
-        names = ("picks", "text", "flag", "note", "skipped", "deleted")
+        names = ("picks", "text", "flag", "note", "skipped", "deleted", "borrowed")
         said = {name: getattr(self, name) for name in names if getattr(self, name)}
         return json.dumps(said, ensure_ascii=False)
 
@@ -69,7 +66,7 @@ class Reading(NamedTuple):
     reason: str | None = None
 
 
-def read_reply(task: Task, reply: Reply, pack: Pack) -> Reading:
+def read_reply(task: Task, reply: Reply) -> Reading:
     """A skip outranks a flag, a flag changed text, and changed text the picked candidate."""
     if reply.deleted or reply.skipped:
         return Reading(Verdict.DELETED if reply.deleted else Verdict.SKIPPED)
@@ -80,50 +77,38 @@ def read_reply(task: Task, reply: Reply, pack: Pack) -> Reading:
     try:
         if reply.flag and reply.flag not in FLAGS:
             raise AnalysisError(f"{reply.flag!r} is not one of the flags {', '.join(FLAGS)}")
-        analyses = _analyses(task, reply, pack)
-        if reply.flag == Status.NAME:
+        analyses = _analyses(task, reply)
+        # The flag says nothing of the split, so it does not settle a dispute about one.
+        if reply.flag == Status.NAME and (analyses or task.tier is Tier.REVIEWED):
             return Reading(Verdict.FLAGGED, Decision(task.word, analyses, Status.NAME))
-        if not analyses and (task.proposal is None or not (reply.picks or reply.text.strip())):
+        if not analyses:
             raise AnalysisError("no candidate was picked, and nothing was typed")
     except AnalysisError as error:
         return Reading(Verdict.UNREADABLE, reason=str(error))
 
-    decision = Decision(task.word, analyses or task.analyses[:1])
-    if reply.flag == SEVERAL and len(decision.analyses) == 1:
+    decision = Decision(task.word, analyses)
+    if reply.flag == SEVERAL and len(analyses) == 1:
         return Reading(Verdict.AMBIGUOUS, decision)
-    if task.proposal is not None and decision.analyses == task.analyses[:1]:
+    if task.proposal is not None and analyses == task.analyses[:1]:
         return Reading(Verdict.ACCEPTED, decision)
-    offered = set(decision.analyses) <= set(task.analyses)
+    offered = set(analyses) <= set(task.analyses)
     return Reading(Verdict.CHOSEN if offered else Verdict.CORRECTED, decision)
 
 
-def _analyses(task: Task, reply: Reply, pack: Pack) -> tuple[Analysis, ...]:
-    """Those that the reviewer chose or typed. None, if they left the page as it was."""
+def _analyses(task: Task, reply: Reply) -> tuple[Analysis, ...]:
+    """Those that the reviewer chose, typed or left selected."""
     if wrong := [n for n in reply.picks if not 1 <= n <= len(task.analyses)]:
         raise AnalysisError(f"there is no candidate {wrong[0]}")
     picked = tuple(task.analyses[n - 1] for n in reply.picks)
-    typed = _typed(task, reply.text, pack)
-    # The page submits the proposal as its text and as its pick, unless they are changed.
-    untouched = task.analyses[:1] if task.proposal else ()
+    typed = read_typed(task.word, reply.text, Depth(task.depth), task.analyses)
     if reply.flag == SEVERAL:
         return tuple(dict.fromkeys(picked + typed))
-    picked, typed = (() if given == untouched else given for given in (picked, typed))
-    if picked and typed and not set(picked) <= set(typed):
+    # The page submits the proposal as its text and as its pick, unless they are changed.
+    untouched = task.analyses[:1] if task.proposal else ()
+    new_picks, new_text = (() if given == untouched else given for given in (picked, typed))
+    if new_picks and new_text and not set(new_picks) <= set(new_text):
         raise AnalysisError(
             f"candidate {reply.picks[0]} was picked, and something else was typed; "
             "give one, or flag that more than one is right"
         )
-    return typed or picked
-
-
-def _typed(task: Task, text: str, pack: Pack) -> tuple[Analysis, ...]:
-    """What spells a candidate is that candidate, with the roles that the short form leaves out."""
-    if len(text) > _LONGEST_TEXT:
-        raise AnalysisError(f"the correction has over {_LONGEST_TEXT:,} characters")
-    shown = {display(analysis): analysis for analysis in task.analyses}
-    if nfc(text.strip()) in shown:
-        return (shown[nfc(text.strip())],)
-    text = "".join(c if c.isprintable() or c in "\n\u200c\u200d" else " " for c in text)
-    tagged = ":" in text or "#" in text
-    parsed = (with_roles(a, pack) for a in parse_several(task.word, text, Depth(task.depth)))
-    return tuple(a if tagged else shown.get(display(a), a) for a in parsed)
+    return new_text or new_picks or typed or picked

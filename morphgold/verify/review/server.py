@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import time
@@ -18,6 +19,7 @@ from morphgold import environments
 from morphgold.atomic import atomic_file
 from morphgold.errors import InputError, MorphgoldError, check_version
 from morphgold.files import read_json
+from morphgold.verify.review import blinding
 
 log = logging.getLogger(__name__)
 
@@ -121,6 +123,7 @@ def running(folder: Path, port: int | None) -> Iterator[tuple[Account, subproces
 def _process(program: Path, folder: Path, account: Account) -> Iterator[subprocess.Popen[bytes]]:
     environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | {
         **_SETTINGS,
+        **_with_blinding(folder / "python"),
         "LABEL_STUDIO_BASE_DATA_DIR": str(folder),
         # Not as arguments, which every user of the machine can read.
         "LABEL_STUDIO_USERNAME": account.email,
@@ -149,6 +152,18 @@ def _process(program: Path, folder: Path, account: Account) -> Iterator[subproce
     finally:
         process.terminate()
         process.wait()
+
+
+def _with_blinding(modules: Path) -> dict[str, str]:
+    """Writes settings that add our middleware. Returns the environment that selects them."""
+    modules.mkdir(exist_ok=True)
+    shutil.copyfile(blinding.__file__, modules / "morphgold_blinding.py")
+    (modules / "morphgold_settings.py").write_text(
+        "from core.settings.base import *\n"  # The next reads these while it is imported.
+        "from label_studio.core.settings.label_studio import *\n"
+        "MIDDLEWARE.append('morphgold_blinding.Blinding')\n"
+    )
+    return {"PYTHONPATH": str(modules.resolve()), "DJANGO_SETTINGS_MODULE": "morphgold_settings"}
 
 
 def _listening(port: int) -> bool:

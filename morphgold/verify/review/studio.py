@@ -107,13 +107,13 @@ class Studio:
 
     def projects(self) -> list[Json]:
         """`id, label_config, created_at`, oldest first."""
-        found: list[Json] = []
+        listed: list[Json] = []
         wanted = {"include": "id,label_config,created_at", "ordering": "id", "page_size": 100}
         while True:
-            page = self._call("GET", "projects/", page=len(found) // 100 + 1, **wanted)
-            found += page["results"]
+            page = self._call("GET", "projects/", page=len(listed) // 100 + 1, **wanted)
+            listed += page["results"]
             if not page["next"]:
-                return found
+                return listed
 
     def create_project(self, title: str, description: str, layout: str) -> None:
         with self._talking():

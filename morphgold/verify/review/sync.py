@@ -9,6 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
@@ -59,26 +60,26 @@ class Sync:
     def __init__(self, store: Store, lang: str, pack: Pack, studio: Studio) -> None:
         self._store, self._lang, self._pack, self._studio = store, lang, pack, studio
         self._overlaps: dict[tuple[str, str], int] = {}
-        self._known: dict[str, Task] = {}
+        self._stored: dict[str, Task] = {}
 
     def _tasks(self) -> dict[str, Task]:
         return read_tasks(self._store, self._lang)
 
     def _marker(self, lane: str) -> str:
         """The key of the first task stands for the store, since several may share a server."""
-        return f"morphgold {next(iter(self._known))} {digest(lane)[:8]}"
+        return f"morphgold {next(iter(self._stored))} {digest(lane)[:8]}"
 
     def _projects(self) -> dict[str, list[_Project]]:
         """By lane. A lane has several if someone made a copy."""
-        self._known = self._tasks()
-        found = self._studio.projects()
+        self._stored = self._tasks()
+        on_server = self._studio.projects()
         return {
             lane: [
                 _Project(p["id"], f"{p['id']}-{digest(p['created_at'])[:6]}", p["label_config"])
-                for p in found
+                for p in on_server
                 if self._marker(lane) in (p["label_config"] or "")
             ]
-            for lane in sorted({task.lane for task in self._known.values()})
+            for lane in sorted({task.lane for task in self._stored.values()})
         }
 
     def pull(self) -> list[ledger.Recorded]:
@@ -86,13 +87,13 @@ class Sync:
         self._overlaps, changed = {}, defaultdict(list)
         for project in projects:
             with suppress(Gone):
-                for found in self._studio.outline(project.id):
+                for sent in self._studio.outline(project.id):
                     # A server gives the ids of deleted tasks to new ones, so only keys are trusted.
-                    if task := self._known.get(str(found["data"].get("key"))):
-                        remote = project.remote(found["id"])
-                        self._overlaps[task.key, remote] = found["overlap"]
-                        if (task.remote, task.stamp) != (remote, _stamp(found)):
-                            changed[project].append(found["id"])
+                    if task := self._stored.get(str(sent["data"].get("key"))):
+                        remote = project.remote(sent["id"])
+                        self._overlaps[task.key, remote] = sent["overlap"]
+                        if (task.remote, task.stamp) != (remote, _stamp(sent)):
+                            changed[project].append(sent["id"])
         fetched: list[tuple[_Project, Json]] = []
         with progress.bar("Pulling answers", sum(map(len, changed.values()))) as advance:
             for project, ids in changed.items():
@@ -103,7 +104,7 @@ class Sync:
         return self._take(fetched)
 
     def _take(self, fetched: Sequence[tuple[_Project, Json]]) -> list[ledger.Recorded]:
-        tasks = self._known
+        tasks = self._stored
         # What was deleted on the server keeps its answers. If it needs more, it is sent again.
         where: dict[str, dict[str, str | None]] = {
             key: {"remote": None, "stamp": None}
@@ -114,18 +115,18 @@ class Sync:
         self._store.reviews.keep_answers(answers["id"].to_list())
         copies: dict[str, dict[str, Json]] = defaultdict(dict)
         spare = defaultdict(list)
-        for project, found in fetched:
-            key, remote = found["data"].get("key"), project.remote(found["id"])
+        for project, sent in fetched:
+            key, remote = sent["data"].get("key"), project.remote(sent["id"])
             if not isinstance(key, str) or key not in tasks:
                 continue
-            copies[key][remote] = found
+            copies[key][remote] = sent
             if (where[key]["remote"] if key in where else tasks[key].remote) in (None, remote):
-                where[key] = {"remote": remote, "stamp": _stamp(found)}
-            elif not found["annotations"] and not found["drafts"]:
-                spare[project.id].append(found["id"])
+                where[key] = {"remote": remote, "stamp": _stamp(sent)}
+            elif not sent["annotations"] and not sent["drafts"]:
+                spare[project.id].append(sent["id"])
         replies = self._replies(copies)
         with self._store.writing():
-            recorded = ledger.record(self._store, self._lang, self._pack, replies)
+            recorded = ledger.record(self._store, self._lang, replies)
             self._store.reviews.update_tasks(where)
         for number, ids in spare.items():  # An import that timed out was stored after all.
             self._studio.delete_tasks(number, ids)
@@ -140,11 +141,11 @@ class Sync:
             held[row["key"]][row["reviewer"]] = row
         replies: list[Reply] = []
         deletions = []
-        for key, found in copies.items():
-            every = [r for at, task in found.items() for r in self._annotations(key, at, task)]
+        for key, fetched in copies.items():
+            every = [r for at, task in fetched.items() for r in self._annotations(key, at, task)]
             present = {r.reviewer: r for r in sorted(every, key=lambda r: (not r.skipped, r.time))}
             for reviewer, last in held[key].items():
-                if last["origin"].rpartition("/")[0] not in found:
+                if last["origin"].rpartition("/")[0] not in fetched:
                     if reviewer in present and present[reviewer].time <= last["time"]:
                         del present[reviewer]  # They have answered another copy since.
                 elif last["verdict"] != Verdict.DELETED and not any(
@@ -163,13 +164,17 @@ class Sync:
         self._store.reviews.keep_answers([held[r.key][r.reviewer]["id"] for r in deletions])
         return replies
 
-    def _annotations(self, key: str, remote: str, task: Json) -> Iterator[Reply]:
-        for annotation in task["annotations"]:
+    def _annotations(self, key: str, remote: str, sent: Json) -> Iterator[Reply]:
+        task = self._stored[key]
+        for annotation in sent["annotations"]:
             # Anyone can edit anyone's annotation. What it then says is the editor's answer.
-            reviewer = self._studio.reviewer(
+            author = self._studio.reviewer(annotation["completed_by"])
+            editor = self._studio.reviewer(
                 annotation.get("updated_by") or annotation["completed_by"]
             )
-            yield page.to_reply(annotation, key, f"{remote}/{annotation['id']}", reviewer)
+            origin = f"{remote}/{annotation['id']}"
+            reply = page.to_reply(annotation, key, origin, editor, task.proposal is not None)
+            yield replace(reply, borrowed=editor != author and task.reviewers > 1)
 
     def send(self, deal: Callable[[Sequence[Task]], list[Card]]) -> list[Task]:
         """Send the open tasks that the last pull did not find on the server."""
@@ -178,10 +183,10 @@ class Sync:
         with progress.bar("Pushing tasks", len(missing)) as advance:
             for lane in sorted({task.lane for task in due}):
                 project = self._project(lane)
-                own = [task for task in missing if task.lane == lane]
-                for start in range(0, len(own), _BATCH):
-                    self._import(project, deal(own[start : start + _BATCH]))
-                    advance(len(own[start : start + _BATCH]))
+                in_lane = [task for task in missing if task.lane == lane]
+                for start in range(0, len(in_lane), _BATCH):
+                    self._import(project, deal(in_lane[start : start + _BATCH]))
+                    advance(len(in_lane[start : start + _BATCH]))
         self.ask_second_reviewers()
         return missing
 
@@ -214,7 +219,8 @@ class Sync:
 
     def _project(self, lane: str) -> _Project:
         projects = self._projects()[lane]
-        layout = page.layout(self._marker(lane), self._pack.guidelines)
+        preselected = lane in ("review", "audit")
+        layout = page.layout(self._marker(lane), self._pack.guidelines, preselected=preselected)
         if not projects:
             title = f"{self._pack.name or self._lang}: {lane}"[:50]
             self._studio.create_project(title, _DESCRIPTIONS.get(lane, _RETURNED), layout)
@@ -226,13 +232,13 @@ class Sync:
     def take_back(self) -> None:
         """Delete the withdrawn tasks that nobody has begun."""
         projects = [project for lane in self._projects().values() for project in lane]
-        gone = {k: t for k, t in self._known.items() if t.state == State.WITHDRAWN and not t.stamp}
+        gone = {k: t for k, t in self._stored.items() if t.state == State.WITHDRAWN and not t.stamp}
         for project in projects:
             remotes = (task.remote or "" for task in gone.values())
             ids = [_number(remote) for remote in remotes if remote.startswith(f"{project.name}/")]
             for tasks in self._studio.in_full(project.id, ids):
-                own = (task for task in tasks if task["data"].get("key") in gone)
-                untouched = [t["id"] for t in own if not t["annotations"] and not t["drafts"]]
+                withdrawn = (task for task in tasks if task["data"].get("key") in gone)
+                untouched = [t["id"] for t in withdrawn if not t["annotations"] and not t["drafts"]]
                 self._studio.delete_tasks(project.id, untouched)
 
 

@@ -27,8 +27,9 @@ def sheet(tmp_path):
 
         def answer(reviewer, **answers):
             with path.open("w", encoding="utf-8") as file:
-                lines = [(rows[word]["key"], word, text) for word, text in answers.items()]
-                csv.writer(file).writerows([("key", "word", "answer"), *lines])
+                cells = {w: (a,) if isinstance(a, str) else a for w, a in answers.items()}
+                lines = [(rows[word]["key"], word, *given) for word, given in cells.items()]
+                csv.writer(file).writerows([("key", "word", "answer", "flag", "note"), *lines])
             return samples.by_word(workspace.review.read_sheet(path, reviewer=reviewer), "verdict")
 
         answer.rows = rows

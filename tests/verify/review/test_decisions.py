@@ -139,3 +139,84 @@ def test_an_audit_scores_the_entries_as_they_were_drawn(workspace, tmp_path, she
     for row in workspace.review.status("xx").audit.iter_rows(named=True):
         assert (row["words"], row["judged"], row["right"]) == (40, 20, right)
         assert row["low"] < 1 - len(wrong) / 40 < row["high"]
+
+
+def test_a_name_keeps_the_split_that_was_selected(hindi, sheet):
+    answer = sheet(hindi, "hi", words=["घरों"])
+    answer("ana", घरों=("1", "name"))
+    assert standing(hindi, "घरों", "hi") == ("घर|ों", "reviewed")
+    assert hindi.gold("hi").filter(word="घरों")["status"].item() == "name"
+
+
+def test_an_adjudicators_name_does_not_choose_a_split(english, sheet):
+    answer = sheet(english, words=["quickly"])
+    answer("ana", quickly="quick|ly")
+    answer("ben", quickly="qui|ckly")
+    assert sheet(english, queue="adjudication")("cy", quickly="name") == {"quickly": "unreadable"}
+    assert standing(english, "quickly")[1] == "predicted"
+
+
+def test_an_adjudicator_who_is_unsure_passes_the_word_on(english, sheet):
+    sheet(english, words=["quickly"])("ana", quickly="unsure")
+    sheet(english, queue="adjudication")("ben", quickly="unsure")
+    again = sheet(english, queue="adjudication")
+    assert "An adjudicator has left it open" in again.rows["quickly"]["instruction"]
+    again("cy", quickly="quick|ly")
+    assert standing(english, "quickly") == ("quick|ly", "adjudicated")
+
+
+def test_clearing_loses_no_unreadable_correction_and_no_skipped_word(english, sheet):
+    answer = sheet(english, queue="learn", limit=2)
+    garbled, skipped = answer.rows
+    answer("ana", **{garbled: "zz|zz", skipped: ("", "", "later")})
+    assert garbled in sheet(english, limit=0).rows
+    english.review.clear("en")
+    rows = sheet(english, queue="learn").rows
+    assert "ana wrote “zz|zz”" in rows[garbled]["instruction"]
+    assert skipped in rows
+
+
+@pytest.mark.parametrize(
+    ("mended", "entry"), [("bat|ting", [("bat|ting", "reviewed")]), ("unsure", [])]
+)
+def test_a_decision_stands_until_its_unreadable_edit_is_mended(english, sheet, mended, entry):
+    answer = sheet(english, words=["batting"])
+    answer("ana", batting="bat + ing")
+    assert answer("ana", batting="bat|ing") == {"batting": "unreadable"}
+    assert standing(english, "batting") == ("batt|ing", "reviewed")
+    sheet(english, limit=0)("ana", batting=mended)
+    decided = english.gold("en", min_tier="reviewed")["word"]
+    assert [standing(english, word) for word in decided] == entry
+
+
+def test_the_store_gets_no_root_that_was_not_typed(hindi, sheet):
+    sheet(hindi, "hi", words=["व्यापारी"], depth="full")("ana", व्यापारी="व्य|ापार|ी")
+    claim = hindi._project.store.evidence.of("hi", ["व्यापारी"])
+    assert claim.select("segments", "canonical", "roles", "root").rows() == [
+        ("व्य ापार ी", None, "uuu", None)
+    ]
+
+
+@pytest.mark.parametrize("order", [("1", "ye|ars"), ("ye|ars", "1")])
+def test_a_disputed_audit_word_waits_for_adjudication(workspace, tmp_path, sheet, order):
+    workspace.ingest_lexicon(samples.write(tmp_path, "g.tsv", "years\tyear @@s\n"), lang="en")
+    workspace.review.draw_audit("en")
+    answer = sheet(workspace, queue="audit")
+
+    def counts():
+        return workspace.review.status("en").audit.select("judged", "right").row(0)
+
+    answer("ana", years=order[0])
+    assert counts() == (1, order[0] == "1")
+    answer("ben", years=order[1])
+    assert counts() == (0, 0)
+    sheet(workspace, queue="adjudication")("cy", years="year|s")
+    assert counts() == (1, 1)
+
+
+@pytest.mark.parametrize(("given", "counts"), [(("1", "name"), (1, 1)), ("name", (0, 0))])
+def test_an_audit_judges_a_name_by_its_split(workspace, tmp_path, sheet, given, counts):
+    workspace.ingest_lexicon(samples.write(tmp_path, "g.tsv", "Annas\tAnna @@s\n"), lang="en")
+    workspace.review.draw_audit("en")
+    sheet(workspace, queue="audit")("ana", Annas=given)
+    assert workspace.review.status("en").audit.select("judged", "right").row(0) == counts

@@ -1,10 +1,12 @@
 import pytest
 
+from morphgold.morphology.analysis import Depth
+from morphgold.morphology.decisions import same
 from morphgold.morphology.notation import display, parse
-from morphgold.morphology.pack import shipped_pack
 from morphgold.verify.review import page
 from morphgold.verify.review.replies import Reply, read_reply
 from morphgold.verify.review.tasks import Task, dump_analyses
+from morphgold.verify.review.typed import read_typed, with_root
 
 FIRST = "batt|ing = bat + ing"
 CANDIDATES = dump_analyses(parse("batting", text) for text in ("bat #ing", "batting", "bat #ting"))
@@ -13,7 +15,7 @@ CANDIDATES = dump_analyses(parse("batting", text) for text in ("bat #ing", "batt
 def read(queue="learn", **given):
     task = Task(word="batting", queue=queue, depth="full", candidates=CANDIDATES)
     reply = Reply(key=task.key, reviewer="ana", origin="", time=0, **given)
-    verdict, decision, reason = read_reply(task, reply, shipped_pack("en"))
+    verdict, decision, reason = read_reply(task, reply)
     said = decision and "; ".join([*map(display, decision.analyses), decision.status])
     return verdict, said or reason
 
@@ -29,7 +31,9 @@ def read(queue="learn", **given):
         ({"picks": (1,), "text": "batt।ing"}, "corrected", "batt|ing; valid"),
         ({"picks": (1,), "text": "= bat"}, "corrected", "? (root bat); valid"),
         ({"picks": (2,), "text": "b|at", "flag": "foreign"}, "flagged", "foreign"),
-        ({"picks": (1,), "text": FIRST, "flag": "name"}, "flagged", "name"),
+        ({"picks": (1,), "text": FIRST, "flag": "name"}, "flagged", f"{FIRST}; name"),
+        ({"picks": (1,), "flag": "name"}, "flagged", f"{FIRST}; name"),
+        ({"flag": "name"}, "flagged", "name"),
         ({"picks": (2,), "text": FIRST, "flag": "name"}, "flagged", "batting; name"),
         ({"picks": (2,), "text": FIRST, "flag": "several"}, "chosen", f"batting; {FIRST}; valid"),
         ({"picks": (1,), "text": FIRST, "flag": "several"}, "ambiguous", f"{FIRST}; valid"),
@@ -60,6 +64,8 @@ def test_an_unreadable_reply_has_a_reason(given, reason):
 
 def test_an_adjudicator_has_to_choose():
     assert read("adjudication")[0] == "unreadable"
+    assert read("adjudication", flag="name")[0] == "unreadable"
+    assert read("adjudication", picks=(2,), flag="name") == ("flagged", "batting; name")
     assert read("adjudication", picks=(1,)) == ("chosen", f"{FIRST}; valid")
 
 
@@ -67,5 +73,37 @@ def test_results_of_any_shape_are_read():
     odd = [7, {"from_name": "other"}, {"from_name": "pick", "value": None}]
     fix = {"from_name": "fix", "value": {"text": "bat + ing"}}
     annotation = {"result": [*odd, fix], "updated_at": "2026-01-01T00:00:00Z"}
-    reply = page.to_reply(annotation, "k", "", "ana")
+    reply = page.to_reply(annotation, "k", "", "ana", True)
     assert (reply.picks, reply.text) == ((), "bat + ing")
+
+
+@pytest.mark.parametrize(
+    ("word", "text", "depth", "roles", "canonical", "roots"),
+    [
+        ("व्यापारी", "व्या|पार|ी", "full", "uuu", None, ()),
+        ("व्यापारी", "व्या पार ी", "full", "uuu", None, ()),
+        ("व्यापारी", "व्यापार + ई", "full", "uu", ("व्यापार", "ई"), ()),
+        ("व्यापारी", "व्यापार #ी", "full", "rs", ("व्यापार", "ी"), ("व्यापार",)),
+        ("लड़कों", "लड़क|ों", "inflection", "rs", None, ()),
+        ("लड़कों", "लड़क|ों = लड़का", "full", "rs", ("लड़का", "ों"), ("लड़का",)),
+        ("पानी", "पानी", "full", "r", ("पानी",), ("पानी",)),
+    ],
+)
+def test_nothing_is_guessed_for_a_correction(word, text, depth, roles, canonical, roots):
+    (typed,) = read_typed(word, text, Depth(depth), ())
+    assert "".join(morph.role[0] for morph in typed.morphs) == roles
+    assert (typed.canonical, typed.roots) == (canonical, roots)
+
+
+@pytest.mark.parametrize("depth", Depth)
+@pytest.mark.parametrize("text", ["लड़क|ों", "लड़क ों", "लड़का + ओं", "लड़का + ों", "लड़क|ों = लड़का"])
+def test_typing_a_split_agrees_with_picking_it(text, depth):
+    candidate = parse("लड़कों", "लड़क|ों = लड़का", depth)
+    (typed,) = read_typed("लड़कों", text, depth, [candidate])
+    assert same(typed, candidate)
+
+
+def test_a_candidate_can_be_copied_with_its_root():
+    candidate = parse("unkind", "un# kind")
+    assert with_root(candidate) == "un|kind  (root kind)"
+    assert read_typed("unkind", with_root(candidate), Depth.FULL, [candidate]) == (candidate,)

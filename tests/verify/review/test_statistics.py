@@ -41,11 +41,11 @@ def test_audit_intervals_cover_the_truth(tiers, size):
             Stratum(n, min(size, n), rng.hypergeometric(r, n - r, min(size, n)))
             for n, r in zip(words, right, strict=True)
         ]
-        found = [*map(estimate, strata), combine(strata)]
+        estimates = [*map(estimate, strata), combine(strata)]
         covered += [
-            low <= truth <= high for (_, low, high), truth in zip(found, truths, strict=True)
+            low <= truth <= high for (_, low, high), truth in zip(estimates, truths, strict=True)
         ]
-        widths.append(found[-1][2] - found[-1][1])
+        widths.append(estimates[-1][2] - estimates[-1][1])
     assert (covered / runs).min() > 0.94
     assert np.mean(widths) < 2 / np.sqrt(size)
 

@@ -7,6 +7,7 @@ import pytest
 
 from morphgold import MorphgoldError
 from morphgold.db.reviews import Reviews
+from morphgold.pipeline.gold.segmenter import SegmenterTarget
 from morphgold.verify.review import sync
 from morphgold.verify.review.studio import Studio
 from tests import invented, samples
@@ -36,9 +37,9 @@ def test_pushing_again_sends_nothing_twice(english, sdk, cli):
         "10 tasks sent: 10 learn\n",
     )
     assert english.review.push("en", limit=10).is_empty()
-    found = tasks(sdk)
-    assert len({task.data["word"] for task in found}) == len(found) == 10
-    assert sorted(task.overlap for task in found) == [1] * 7 + [2] * 3
+    sent = tasks(sdk)
+    assert len({task.data["word"] for task in sent}) == len(sent) == 10
+    assert sorted(task.overlap for task in sent) == [1] * 7 + [2] * 3
 
 
 @pytest.mark.parametrize("after", [False, True])
@@ -196,11 +197,46 @@ def test_watching_outlasts_an_outage(english, sdk, label_studio, monkeypatch, ca
     def between_rounds(seconds):
         monkeypatch.setenv("LABEL_STUDIO_URL", next(rounds))
 
-    monkeypatch.setattr("morphgold.pipeline.review.sleep", between_rounds)
+    monkeypatch.setattr("morphgold.pipeline.review.methods.sleep", between_rounds)
     with pytest.raises(StopIteration):
         english.review.sync("en", limit=3, watch=True)
     assert "does not answer" in caplog.text
     assert len(tasks(sdk)) == 3
+
+
+def test_answers_that_come_during_retraining_raise_no_warning(english, sdk, monkeypatch, caplog):
+    english.review.push("en", words=["years", "bats"])
+    answer(sdk, "years", "year|s")
+    refresh = SegmenterTarget.refresh
+
+    def while_a_reviewer_works(self):
+        answer(sdk, "bats", "bat|s")
+        return refresh(self)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(SegmenterTarget, "refresh", while_a_reviewer_works)
+        assert english.review.sync("en", limit=8)["word"].to_list() == ["years"]
+    assert english.review.sync("en", limit=12)["word"].to_list() == ["bats"]
+    assert "stale" not in caplog.text
+
+
+def test_a_pull_says_what_returns_an_unreadable_answer(english, sdk, cli):
+    english.review.push("en", words=["years"])
+    answer(sdk, "years", "zz|zz")
+    assert "the next `review push` returns them" in cli("review", "pull")[1]
+    assert len(tasks(sdk, "")) == 1
+    assert english.review.push("en", limit=0)["word"].to_list() == ["years"]
+
+
+def test_editing_the_other_reviewers_answer_is_no_second_opinion(english, sdk):
+    english.review.push("en", words=["years"], double_share=1)
+    ana = sdk.users.create(email="ana.edited@example.com", username="ana.edited")
+    annotation = answer(sdk, "years", "year|s", completed_by=ana.id, updated_by=ana.id)
+    english.review.pull()
+    sdk.annotations.update(annotation.id, result=result("year + s"))
+    assert len(english.review.pull()) == 1
+    status = english.review.status("en")
+    assert (status.queues["open"].item(), status.agreement.words) == (1, 0)
 
 
 def test_the_key_stays_secret(english, sdk, label_studio, monkeypatch):

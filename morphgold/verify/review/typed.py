@@ -1,0 +1,59 @@
+"""Reading a typed correction as what its author said, and no more."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from morphgold.morphology.analysis import Analysis, AnalysisError, Depth, Role
+from morphgold.morphology.notation import display, parse
+from morphgold.morphology.script import MAX_WORD_LENGTH, nfc
+
+_LONGEST_TEXT = 20 * MAX_WORD_LENGTH
+_TAGS = re.compile("[:#]")
+_RESTORES = re.compile("[:#+=＋＝]")
+
+
+def with_root(analysis: Analysis) -> str:
+    """The short form does not say which morph is the root, where that is not just the first."""
+    roots = [morph.form for morph in analysis.morphs if morph.role is Role.ROOT]
+    if any(morph.role is Role.ROOT for morph in analysis.morphs[1:]):
+        return f"{display(analysis)}  (root {' + '.join(roots)})"
+    return display(analysis)
+
+
+def read_typed(
+    word: str, text: str, depth: Depth, candidates: Sequence[Analysis]
+) -> tuple[Analysis, ...]:
+    """Analyses between semicolons. What is neither typed nor among the candidates stays unknown."""
+    if len(text) > _LONGEST_TEXT:
+        raise AnalysisError(f"the correction has over {_LONGEST_TEXT:,} characters")
+    text = "".join(c if c.isprintable() or c in "\n\u200c\u200d" else " " for c in text)
+    parts = filter(None, (nfc(part.strip()) for part in re.split("[;\n]", text)))
+    return tuple(dict.fromkeys(_read(word, part, depth, candidates) for part in parts))
+
+
+def _read(word: str, text: str, depth: Depth, candidates: Sequence[Analysis]) -> Analysis:
+    shown = {spell(c): c for spell in (with_root, display) for c in candidates}
+    if text in shown:
+        return shown[text]
+    typed = parse(word, text, depth)
+    if _TAGS.search(text):
+        return typed
+    if display(typed) in shown:
+        return shown[display(typed)]
+    if not _RESTORES.search(text) and len(typed.morphs) > 1 and typed.canonical == typed.segments:
+        # The pieces of लड़क|ों do not say that its root is लड़क.
+        pieces = tuple(morph._replace(canonical=None) for morph in typed.morphs)
+        return replace(typed, morphs=pieces, roots=())
+    return next(filter(None, (_with_roles_of(c, typed) for c in candidates)), typed)
+
+
+def _with_roles_of(candidate: Analysis, typed: Analysis) -> Analysis | None:
+    """लड़का + ओं has the split and the root of the candidate लड़क|ों = लड़का + ों."""
+    if typed.roots or not typed.segments or not candidate.roots:
+        return None
+    if [m.surface for m in typed.morphs] != [m.surface for m in candidate.morphs]:
+        return None
+    pairs = zip(typed.morphs, candidate.morphs, strict=True)
+    adopted = replace(typed, morphs=tuple(m._replace(role=theirs.role) for m, theirs in pairs))
+    return adopted if adopted.roots == candidate.roots else None
