@@ -22,14 +22,21 @@ review = group("Have people review words, in Label Studio or in spreadsheets.")
 app.add_typer(review, name="review")
 
 Queue = Annotated[
-    str | None, typer.Option(help="learn, llm, suspect, adjudication or audit. By default, all.")
+    str | None,
+    typer.Option(help="learn, family, llm, suspect, adjudication or audit. By default, all."),
 ]
-Limit = Annotated[int | None, typer.Option(min=0, help="Top up to this many waiting words.")]
+Limit = Annotated[
+    int | None, typer.Option(min=0, help="Top up to this many waiting tasks, or rows of a sheet.")
+]
 Words = Annotated[list[str] | None, typer.Option("--word", help="Review this word.")]
 WordFile = Annotated[Path | None, typer.Option("--file", help="Review these words, one a line.")]
 Root = Annotated[str | None, typer.Option(help="Review the words with this root.")]
 Affix = Annotated[str | None, typer.Option(help="Review the words with this affix: un#, #ing.")]
-ReviewDepth = Annotated[
+Family = Annotated[
+    str | None, typer.Option(help="Review this morpheme's family in one task: un#, #ing, bank.")
+]
+ReviewDepth = Annotated[Depth | None, typer.Option(help="How deep to split. By default, full.")]
+AuditDepth = Annotated[
     Depth | None, typer.Option(help="How deep to split. By default, as most of the gold is.")
 ]
 
@@ -85,13 +92,14 @@ def push(
     file: WordFile = None,
     root: Root = None,
     affix: Affix = None,
+    family: Family = None,
     depth: ReviewDepth = None,
     double_share: Annotated[
         float | None, typer.Option(help="The share of words that go to two reviewers.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Send words to Label Studio. Repeating it sends none twice."""
+    """Send words and families to Label Studio. Repeating it sends none twice."""
     sent = opened(context).review.push(
         lang,
         queue=queue,
@@ -99,6 +107,7 @@ def push(
         words=_words(words, file),
         root=root,
         affix=affix,
+        family=family,
         depth=depth,
         double_share=double_share,
     )
@@ -155,6 +164,7 @@ def export(
     file: WordFile = None,
     root: Root = None,
     affix: Affix = None,
+    family: Family = None,
     depth: ReviewDepth = None,
     as_json: Json = False,
 ) -> None:
@@ -167,6 +177,7 @@ def export(
         words=_words(words, file),
         root=root,
         affix=affix,
+        family=family,
         depth=depth,
     )
     _print_counts(written, "queue", f"words in {output}", as_json)
@@ -191,7 +202,7 @@ def audit(
     context: typer.Context,
     lang: Lang,
     size: Annotated[int, typer.Option(min=1, help="Words from each tier.")] = defaults.AUDIT_SIZE,
-    depth: ReviewDepth = None,
+    depth: AuditDepth = None,
     seed: Annotated[int | None, typer.Option(help="To draw the same sample again.")] = None,
     as_json: Json = False,
 ) -> None:

@@ -14,17 +14,17 @@ import polars as pl
 from filelock import FileLock
 
 from morphgold.errors import InputError, MorphgoldError, member
-from morphgold.morphology import gold
 from morphgold.morphology.analysis import Depth
 from morphgold.pipeline.gold.segmenter import SegmenterTarget
 from morphgold.pipeline.project import AnyPath, Feature
 from morphgold.pipeline.review import defaults
-from morphgold.pipeline.review.queues import Order, Queues
+from morphgold.pipeline.review.orders import Order
+from morphgold.pipeline.review.queues import Queues, depth_of_labels
 from morphgold.pipeline.review.returned_sheets import read_replies
-from morphgold.pipeline.review.settings import ReviewSettings
+from morphgold.pipeline.review.settings import ReviewPart
 from morphgold.verify.review import agreement, audit, deciding, ledger, server, sheets
 from morphgold.verify.review.adjudication import adjudications, unsettled
-from morphgold.verify.review.tasks import SHEET, STUDIO, Queue, State, Task, read_tasks
+from morphgold.verify.review.tasks import SHEET, STUDIO, Queue, State, Task, bundles, read_tasks
 
 if TYPE_CHECKING:
     from morphgold.verify.review.studio import Studio
@@ -39,9 +39,9 @@ class Served:
     invitation: str
     """Whoever opens it can make an account."""
     account_file: Path | None
-    """Where the owner's password is. None for a server that is not the workspace's own."""
+    """Where the owner's password is. None for a server that the workspace does not run."""
     is_running: Callable[[], bool] = lambda: False
-    """Whether the workspace's own server is still up."""
+    """Whether the workspace's server is still up."""
 
 
 @dataclass(frozen=True)
@@ -114,14 +114,16 @@ class Review(Feature):
         words: Iterable[str] = (),
         root: str | None = None,
         affix: str | None = None,
+        family: str | None = None,
         depth: str | None = None,
         double_share: float | None = None,
     ) -> pl.DataFrame:
-        """Pull, then top Label Studio up to `limit` waiting words. Returns the tasks sent."""
-        order = _order(queue, limit, words, root, affix, double_share)
+        """Pull, then top Label Studio up to `limit` waiting tasks. Returns those sent."""
+        order = Order.of(queue, limit, words, root, affix, family, double_share)
         with self._synced(lang) as sync:
             _announce(sync.pull())
-            return _listed(self._send(sync, lang, order, depth))
+            sent = _listed(self._send(sync, lang, order, depth))
+        return sent.with_columns(word=pl.coalesce("family", "word"))
 
     def _send(self, sync: "Sync", lang: str, order: Order, depth: str | None) -> list[Task]:
         queues = self._fill(lang, order, depth, STUDIO)
@@ -156,7 +158,7 @@ class Review(Feature):
         """Pull, retrain and top up. Returns the new answers. With `watch` it never returns."""
         from morphgold.verify.review.studio import Unreachable
 
-        order = _order(None, limit)
+        order = Order.of(None, limit)
         while True:
             try:
                 with self._synced(lang) as sync:
@@ -185,12 +187,12 @@ class Review(Feature):
 
         if all(task.place != STUDIO for task in open_tasks()):
             Queues(self._project, lang).withdraw(tasks := open_tasks())
-            return len(tasks)
+            return len(bundles(tasks))
         with self._synced(lang) as sync:
             _announce(sync.pull())
             Queues(self._project, lang).withdraw(tasks := open_tasks())
             sync.take_back()
-        return len(tasks)
+        return len(bundles(tasks))
 
     def write_sheet(
         self,
@@ -202,6 +204,7 @@ class Review(Feature):
         words: Iterable[str] = (),
         root: str | None = None,
         affix: str | None = None,
+        family: str | None = None,
         depth: str | None = None,
     ) -> pl.DataFrame:
         """Like `push`, to xlsx or CSV. It has all of the queue's open tasks for sheets."""
@@ -209,14 +212,9 @@ class Review(Feature):
         sheets.check_name(path := Path(output))
         if path.exists():
             raise InputError(path, None, "exists, and may hold answers; choose another name")
-        order = _order(queue, limit, words, root, affix, 0.0)
+        order = Order.of(queue, limit, words, root, affix, family, 0.0)
         queues = self._fill(lang, order, depth, SHEET)
-        wanted = Queue.CHOSEN if order.names_words else order.queue
-        tasks = [
-            task
-            for task in read_tasks(self._store, lang).values()
-            if (task.place, task.state) == (SHEET, State.OPEN) and wanted in (None, task.queue)
-        ]
+        tasks = queues.open_for(order, SHEET)
         if not tasks:
             raise MorphgoldError(f"no word of {lang} is waiting for review")
         tasks.sort(key=lambda task: not task.parent)
@@ -233,7 +231,10 @@ class Review(Feature):
             for lang in self._store.reviews.languages()
             for key, task in read_tasks(self._store, lang).items()
         }
-        replies = read_replies(Path(file), {k: t.word for k, (_, t) in tasks.items()}, reviewer)
+        words = {key: task.word for key, (_, task) in tasks.items()}
+        members = bundles(task for _, task in tasks.values() if task.morpheme)
+        families = {task.key: family[0].key for family in members for task in family}
+        replies = read_replies(Path(file), words, reviewer, families)
         answers = [_answers("", [])]
         with self._store.writing():
             for lang in sorted({tasks[reply.key][0] for reply in replies}):
@@ -255,9 +256,12 @@ class Review(Feature):
         if size < 1:
             raise MorphgoldError("an audit needs at least one word of each tier")
         with self._store.writing():
-            Queues(self._project, lang, member(Depth, depth) if depth else None).draw_audit(
-                size, seed
+            # An audit measures the gold as its sources made it.
+            asked = (
+                member(Depth, depth) if depth else self._project.settings(ReviewPart).review.depth
             )
+            queues = Queues(self._project, lang, asked or depth_of_labels(self._project, lang))
+            queues.draw_audit(size, seed)
         tasks = self._store.reviews.tasks(lang).filter(
             queue=Queue.AUDIT.value, state=State.OPEN.value
         )
@@ -267,16 +271,13 @@ class Review(Feature):
         """What is waiting, how far reviewers agree, how each works, and what the audit answers."""
         self._project.require(lang)
         with self._store.reading():
-            tasks, answers = (
-                self._store.reviews.tasks(lang),
-                ledger.current_answers(self._store, lang),
-            )
+            tasks = read_tasks(self._store, lang).values()
+            answers = ledger.current_answers(self._store, lang)
             evidence = self._store.evidence.by_people(lang)
             final = adjudications(evidence)
             estimates = audit.results(self._store, lang, final)
-        counts = {state.value: (pl.col("state") == state.value).sum() for state in State}
         return Progress(
-            tasks.group_by("queue").agg(**counts).sort("queue"),
+            _queues(tasks),
             list(unsettled(evidence, answers)),
             agreement.agreement(answers),
             agreement.reviewers(answers, final),
@@ -284,19 +285,8 @@ class Review(Feature):
         )
 
     def runs(self, lang: str) -> pl.DataFrame:
-        """`run, at, kind, author, words`: the runs of people and LLMs that have standing claims."""
-        with self._store.reading():
-            runs = [
-                (r["id"], r["at"].isoformat(timespec="seconds")) for r in self._store.runs.of(lang)
-            ]
-            claims = gold.standing(self._store.evidence.of(lang)).filter(
-                pl.col("source_id").is_null()
-            )
-        counted = claims.group_by("run", kind="source", author="author").agg(
-            words=pl.col("word").n_unique()
-        )
-        times = pl.DataFrame(runs, {"run": pl.Int64, "at": pl.String}, orient="row")
-        return times.join(counted, on="run").sort("run")
+        """`run, at, kind, author, words, statements`: what stands of people's and LLMs' runs."""
+        return deciding.runs_of(self._store, lang)
 
     def retract(self, lang: str, *, reviewer: str | None = None, run: int | None = None) -> int:
         """Withdraw one reviewer's work, or one run. Returns the number of words."""
@@ -308,30 +298,21 @@ class Review(Feature):
         raise MorphgoldError("give either --reviewer or --run")
 
 
-def _order(
-    queue: str | None,
-    limit: int | None,
-    words: Iterable[str] = (),
-    root: str | None = None,
-    affix: str | None = None,
-    double_share: float | None = None,
-) -> Order:
-    ReviewSettings.of(limit=limit, double_share=double_share)
-    return Order(
-        queue=member(Queue, queue) if queue else None,
-        limit=limit,
-        words=[words] if isinstance(words, str) else list(words),
-        root=root,
-        affix=affix,
-        double_share=double_share,
-    )
-
-
 def _listed(tasks: Sequence[Task]) -> pl.DataFrame:
     schema = {"word": pl.String, "queue": pl.String, "reviewers": pl.Int64, "key": pl.String}
-    return pl.DataFrame(
-        [[getattr(t, name) for name in schema] for t in tasks], schema, orient="row"
-    )
+    rows = [(t.word, t.queue, t.reviewers, t.key, t.morpheme) for t in tasks]
+    return pl.DataFrame(rows, schema | {"family": pl.String}, orient="row")
+
+
+def _queues(tasks: Iterable[Task]) -> pl.DataFrame:
+    """A family counts once: as open while a word of it is, and else as done if one is."""
+    rows = [
+        (bundle[0].queue, next(s.value for s in State if any(t.state == s for t in bundle)))
+        for bundle in bundles(tasks)
+    ]
+    states = pl.DataFrame(rows, {"queue": pl.String, "state": pl.String}, orient="row")
+    counts = {state.value: (pl.col("state") == state.value).sum() for state in State}
+    return states.group_by("queue").agg(**counts).sort("queue")
 
 
 def _answers(lang: str, recorded: Sequence[ledger.Recorded]) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from types import MappingProxyType
 
 from morphgold.decoding import NOT_UTF8
 from morphgold.errors import Faults, InputError
@@ -15,13 +16,29 @@ from morphgold.verify.review.replies import Reply
 _COLUMNS = {name: name for name in ("key", "word", "answer", "flag", "note", "reviewer")}
 
 
-def read_replies(path: Path, words: Mapping[str, str], reviewer: str | None) -> list[Reply]:
-    """`words` has the word of each key. A row that cannot be matched to its task is a fault."""
+def read_replies(
+    path: Path,
+    words: Mapping[str, str],
+    reviewer: str | None,
+    families: Mapping[str, str] = MappingProxyType({}),
+) -> list[Reply]:
+    """`words` has the word of each key, and `families` the family of those that have one.
+
+    A row that cannot be matched to its task is a fault.
+    """
+    rows = [
+        (place, text, cells, families.get(cells["key"].lower()))
+        for place, text, cells in _rows(path)
+    ]
+    ticked = {(f, cells["reviewer"]) for _, _, cells, f in rows if f and sheets.ticks_all(cells)}
     replies: dict[tuple[str, str], Reply] = {}
     faults = []
-    for place, text, cells in _rows(path):
+    for place, text, cells, family in rows:
         author = reviewer or cells["reviewer"] or current_user()
-        reply = sheets.to_reply(cells, place, author)
+        is_empty = not (cells["answer"] or cells["flag"])
+        if (family, cells["reviewer"]) in ticked and (is_empty or sheets.ticks_all(cells)):
+            cells["answer"] = "1"
+        reply = sheets.to_reply(cells, place, author, in_family=family is not None)
         if undecoded(text) is not None:
             faults.append(f"{place}: {NOT_UTF8}")
         elif reply is None:

@@ -12,8 +12,6 @@ from morphgold.verify.review.ledger import said_in
 from morphgold.verify.review.replies import FLAGS, Verdict
 from morphgold.verify.review.tasks import Queue
 
-_PASSED_ON = " An adjudicator has left it open."
-
 
 def adjudications(evidence: pl.DataFrame) -> dict[str, Decision]:
     final = gold.decided(evidence).filter(tier=Tier.ADJUDICATED.value)
@@ -37,11 +35,13 @@ def unsettled(evidence: pl.DataFrame, answers: pl.DataFrame) -> dict[str, str]:
         for word, given in rows.select("word", "given").iter_rows():
             note = said_in(given, "note")
             reasons.setdefault(word, f"{reason} Their note: “{note}”." if note else reason)
-    for word in answers.filter(verdict=Verdict.UNSURE.value, queue=Queue.ADJUDICATION.value)[
-        "word"
-    ]:
-        if word in reasons and not reasons[word].endswith(_PASSED_ON):
-            reasons[word] += _PASSED_ON
+    ticked = answers.filter(verdict=Verdict.ACCEPTED.value).join(final, on="word", how="anti")
+    unticked = answers.filter(verdict=Verdict.UNTICKED.value).join(ticked, on="key", how="semi")
+    for word, morpheme in unticked.select("word", "morpheme").iter_rows():
+        reasons.setdefault(word, f"Reviewers disagree on whether it has {morpheme}.")
+    left_open = answers.filter(verdict=Verdict.UNSURE.value, queue=Queue.ADJUDICATION.value)
+    for word in reasons.keys() & set(left_open["word"]):
+        reasons[word] += " An adjudicator has left it open."
     return dict(sorted(reasons.items()))
 
 

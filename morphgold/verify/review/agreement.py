@@ -36,7 +36,11 @@ def alpha(units: Iterable[Sequence[bool]]) -> float | None:
 
 
 def _compared(answers: pl.DataFrame) -> list[dict[str, Decision]]:
-    """Each reviewer's decision, for each task that several have decided."""
+    """Each reviewer's decision, for each word task that several have decided.
+
+    Families are left out: there, to disagree is mostly to untick, which decides no analysis.
+    """
+    answers = answers.filter(pl.col("morpheme").is_null())
     answers = answers.filter(INDEPENDENT, pl.col("queue") != Queue.ADJUDICATION.value)
     by_task: dict[str, dict[str, Decision]] = defaultdict(dict)
     for key, reviewer, decision in zip(
@@ -82,6 +86,7 @@ def reviewers(answers: pl.DataFrame, adjudicated: Mapping[str, Decision]) -> pl.
     work = answers.group_by("reviewer").agg(
         decided=decided.sum(),
         accepted=(verdict == Verdict.ACCEPTED.value).sum(),
+        unticked=(verdict == Verdict.UNTICKED.value).sum(),
         unsure=(verdict == Verdict.UNSURE.value).sum(),
         unreadable=(verdict == Verdict.UNREADABLE.value).sum(),
         skipped=(verdict == Verdict.SKIPPED.value).sum(),

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import polars as pl
@@ -55,17 +56,20 @@ class Dealer:
             pl.concat([first, gold.decided(claims)], how="diagonal_relaxed")
         ):
             offered[analysis.word].append(analysis)
-        for word, analyses in proposed.items():
-            offered[word] += analyses
-        for rows in (claims, predictions):
-            for analysis in frames.analyses(rows):
-                offered[analysis.word].append(analysis)
-        return {
-            word: self._distinct([*offered[word], Analysis.whole(word), *self._by_the_pack(word)])
-            for word in words
-        }
+        for analysis in chain(
+            frames.analyses(claims), *proposed.values(), frames.analyses(predictions)
+        ):
+            offered[analysis.word].append(analysis)
+        return {word: self._with_whole(word, offered[word]) for word in words}
 
-    def _distinct(self, analyses: Sequence[Analysis]) -> list[Analysis]:
+    def _with_whole(self, word: str, offered: Sequence[Analysis]) -> list[Analysis]:
+        """However many splits there are, the word may have none."""
+        whole = Analysis.whole(word, self._depth)
+        shown = self.distinct([*offered, whole, *self._by_the_pack(word)])
+        return shown if word in map(display, shown) else [*shown[:-1], whole]
+
+    def distinct(self, analyses: Sequence[Analysis]) -> list[Analysis]:
+        """As many as a task can show, at its depth and with their roots."""
         shown: dict[str, Analysis] = {}
         for analysis in analyses:
             fitted: Analysis | None = with_roles(analysis, self._pack)

@@ -44,7 +44,7 @@ def current_answers(store: Store, lang: str) -> pl.DataFrame:
     answers = answers.join(tasks.select("key", "parent"), on="key", maintain_order="left")
     answers = answers.filter(pl.col("parent").is_null() | ~pl.col("verdict").is_in(NO_ANSWER))
     answers = last_answers(answers.with_columns(key=pl.coalesce("parent", "key"))).drop("parent")
-    about = tasks.select("key", "word", "queue", "reviewers")
+    about = tasks.select("key", "word", "queue", "depth", "reviewers", "morpheme")
     return answers.join(about, on="key", maintain_order="left")
 
 
@@ -95,13 +95,21 @@ def _origin(key: str) -> str:
 def _superseded(new: list[Recorded]) -> list[str]:
     """The origins of what the answers replace. What was decided stands until it is mended."""
     read = [r for r in new if r.reading.verdict is not Verdict.UNREADABLE]
-    mended = [r.task.parent for r in read if r.task.parent and r.reading.verdict not in NO_ANSWER]
-    return [*map(_origin, mended), *(_origin(r.task.key) for r in read)]
+    return [_origin(recorded.task.key) for recorded in read]
+
+
+def _mends(reading: Reading) -> bool:
+    return reading.verdict not in (*NO_ANSWER, Verdict.UNREADABLE)
 
 
 def _store(store: Store, lang: str, reviewer: str, new: list[Recorded]) -> None:
     run = store.runs.add(lang, "review", author=reviewer)
     store.reviews.add_answers([_row(run, *recorded) for recorded in new])
+    _store_decisions(store, lang, reviewer, run, new)
+    _store_statements(store, lang, reviewer, run, new)
+
+
+def _store_decisions(store: Store, lang: str, reviewer: str, run: int, new: list[Recorded]) -> None:
     rulings = {
         task.word: Ruling(
             reading.decision,
@@ -115,10 +123,25 @@ def _store(store: Store, lang: str, reviewer: str, new: list[Recorded]) -> None:
     }
     evidence = store.evidence.of(lang, [r.task.word for r in new], notes=True)
     theirs = gold.decided(evidence).filter(author=reviewer)
-    edited = theirs.filter(pl.col("origin").is_in(_superseded(new)))
+    mended = [_origin(r.task.parent) for r in new if r.task.parent and _mends(r.reading)]
+    edited = theirs.filter(pl.col("origin").is_in([*_superseded(new), *mended]))
     gone = pl.concat([edited, replaced_by(theirs, list(rulings.values()))])
     store.evidence.retract(lang, run, gone.unique("id").sort("id"))
     store.evidence.append(lang, run, claims_of(list(rulings.values())))
+
+
+def _store_statements(
+    store: Store, lang: str, reviewer: str, run: int, new: list[Recorded]
+) -> None:
+    statements = [
+        reading.statement._replace(origin=_origin(task.key), note=reply.note or None)
+        for task, reply, reading in new
+        if reading.statement
+    ]
+    origins = [*_superseded(new), *(statement.origin for statement in statements)]
+    theirs = gold.standing(store.morphemes.of(lang)).filter(author=reviewer)
+    store.morphemes.retract(lang, run, theirs.filter(pl.col("origin").is_in(origins)))
+    store.morphemes.append(lang, run, statements)
 
 
 def _row(run: int, task: Task, reply: Reply, reading: Reading) -> dict[str, object]:

@@ -3,11 +3,12 @@
   <Style>
     .word * {{font-size: 44px; line-height: 1.5}}
     .answer label, .answer span, .answer input[type=text] {{font-size: 20px}}
-    .answer input[type=radio], .answer input[type=checkbox] {{display: none}}
+    .page input[type=radio], .page input[type=checkbox] {{display: none}}
     .answer .ant-radio-wrapper-checked, .answer .ant-checkbox-wrapper-checked {{font-weight: bold}}
     .flags label, .flags span {{font-size: 16px}}
     .context * {{font-size: 17px}}
     .rules * {{font-size: 14px}}
+    /* A word has one answer: to pick a candidate hides the box, unless more than one is right. */
     .page:has(.picks .lsf-choice:nth-child(n+{first}) input:checked):not(:has(.flags .lsf-choice:first-child input:checked)) .box {{visibility: hidden}}
     .lsf-tabs-panel, .lsf-sidepanels__wrapper {{display: none}}
     .lsf-sidepanels {{padding: 0 !important}}

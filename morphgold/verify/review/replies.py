@@ -1,12 +1,13 @@
 """Reading what a reviewer did with a task."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
 from morphgold.morphology.analysis import Analysis, AnalysisError, Depth, Status, Tier
 from morphgold.morphology.decisions import Decision
+from morphgold.morphology.morphemes import NO, Facet, Morpheme, Statement
 from morphgold.verify.review.tasks import Task
 from morphgold.verify.review.typed import read_typed
 
@@ -18,6 +19,8 @@ FLAGS = {
     Status.NAME.value: "name",
     UNSURE: "unsure",
 }
+# What can be said of a word in a family besides.
+LACKS, PASS, NO_MORPHEME = "lacks", "pass", "no-morpheme"
 
 
 class Verdict(StrEnum):
@@ -27,6 +30,12 @@ class Verdict(StrEnum):
     FLAGGED = "flagged"
     AMBIGUOUS = "ambiguous"
     """Said to have several analyses, of which only one was given."""
+    UNTICKED = "unticked"
+    """The word lacks its family's morpheme."""
+    DENIED = "denied"
+    """The family's morpheme does not exist."""
+    PASSED = "passed"
+    """A word of a family that was left undecided."""
     UNSURE = "unsure"
     UNREADABLE = "unreadable"
     SKIPPED = "skipped"
@@ -64,12 +73,15 @@ class Reading(NamedTuple):
     verdict: Verdict
     decision: Decision | None = None
     reason: str | None = None
+    statement: Statement | None = None
 
 
 def read_reply(task: Task, reply: Reply) -> Reading:
     """A skip outranks a flag, a flag changed text, and changed text the picked candidate."""
     if reply.deleted or reply.skipped:
         return Reading(Verdict.DELETED if reply.deleted else Verdict.SKIPPED)
+    if task.morpheme and reply.flag in (LACKS, PASS, NO_MORPHEME):
+        return _read_unticked(task, reply, Morpheme.parse(task.morpheme))
     if reply.flag == UNSURE:
         return Reading(Verdict.UNSURE)
     if reply.flag in (Status.NOT_A_WORD, Status.FOREIGN):
@@ -93,6 +105,20 @@ def read_reply(task: Task, reply: Reply) -> Reading:
         return Reading(Verdict.ACCEPTED, decision)
     offered = set(analyses) <= set(task.analyses)
     return Reading(Verdict.CHOSEN if offered else Verdict.CORRECTED, decision)
+
+
+def _read_unticked(task: Task, reply: Reply, morpheme: Morpheme) -> Reading:
+    """A correction is a decision about the word, ticked or not."""
+    reading = read_reply(task, replace(reply, flag="", picks=(1,)))
+    corrected = reading.verdict is not Verdict.ACCEPTED
+    if reply.flag == NO_MORPHEME:
+        denial = Statement(morpheme, Facet.EXISTS, NO)
+        return (reading if corrected else Reading(Verdict.DENIED))._replace(statement=denial)
+    if corrected:
+        return reading
+    if reply.flag == PASS:
+        return Reading(Verdict.PASSED)
+    return Reading(Verdict.UNTICKED, statement=Statement(morpheme, Facet.LACKS, task.word))
 
 
 def _analyses(task: Task, reply: Reply) -> tuple[Analysis, ...]:

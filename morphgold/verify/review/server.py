@@ -1,4 +1,4 @@
-"""A Label Studio of the workspace's own, on loopback."""
+"""The Label Studio that a workspace runs, on loopback."""
 
 import json
 import logging

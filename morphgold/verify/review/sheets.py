@@ -5,6 +5,7 @@ import re
 import time
 import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from morphgold.atomic import atomic_file
@@ -12,7 +13,7 @@ from morphgold.errors import InputError
 from morphgold.formulas import guarded, unguarded
 from morphgold.verify.review.cards import Card
 from morphgold.verify.review.page import NOTATION
-from morphgold.verify.review.replies import FLAGS, SEVERAL, Reply
+from morphgold.verify.review.replies import FLAGS, LACKS, NO_MORPHEME, PASS, SEVERAL, Reply
 from morphgold.verify.review.tasks import MOST_CANDIDATES
 
 _CANDIDATES = [f"candidate {n}" for n in range(1, MOST_CANDIDATES + 1)]
@@ -20,6 +21,7 @@ _WIDTHS = {
     "word": 20,
     "answer": 22,
     "flag": 12,
+    "family": 14,
     **dict.fromkeys(_CANDIDATES, 30),
     "note": 20,
     "examples": 70,
@@ -27,28 +29,38 @@ _WIDTHS = {
     "instruction": 45,
     "key": 18,
 }
+_IF_USED = ("family", *_CANDIDATES[5:])
 
+_IN_A_FAMILY = "1 if candidate 1 is right, x if it does not belong, ? if you don't know."
 _HOW = (
     "In the column `answer`, type the number of the right candidate, or a correction.",
     NOTATION,
     "If more than one is right, separate them with semicolons: 1; 3",
     f"The flags are: {', '.join(FLAGS)}.",
     "A row with no answer and no flag is left for later. Do not change `word` or `key`.",
+    f"Rows with the same `family` may share an affix or a root. Type {_IN_A_FAMILY}",
+    "`all`, in one row of a family, says 1 for that row and for its rows that you leave empty.",
+    f"The flag {NO_MORPHEME}, in one row of a family, says that there is no such affix or root.",
 )
 _CONTROL = re.compile("[\x00-\x1f\ufffe\uffff]")
 _FLAG_OF = {label: flag for flag, label in FLAGS.items()} | {f.replace("-", " "): f for f in FLAGS}
 
 
-def _row(card: Card) -> list[str]:
-    cells = {
-        "word": card.task.word,
+_MARKS = dict.fromkeys(("x", "×", "0", "no", LACKS), LACKS) | {"?": PASS, PASS: PASS}
+_MARKS |= {NO_MORPHEME.replace("-", " "): NO_MORPHEME}
+
+
+def _cells(card: Card) -> dict[str, str]:
+    task = card.task
+    return {
+        "word": task.word,
+        "family": task.morpheme or "",
         **dict(zip(_CANDIDATES, card.choices, strict=False)),
         "examples": "  ‖  ".join(card.examples),
         "same root": " · ".join(card.relatives),
-        "instruction": card.task.instruction,
-        "key": card.task.key,
+        "instruction": f"{task.question} {_IN_A_FAMILY}" if task.morpheme else task.instruction,
+        "key": task.key,
     }
-    return [_CONTROL.sub(" ", cells.get(column, "")) for column in _WIDTHS]
 
 
 def check_name(path: Path) -> None:
@@ -57,7 +69,9 @@ def check_name(path: Path) -> None:
 
 
 def write_sheet(path: Path, cards: Sequence[Card], guidelines: str) -> None:
-    rows = [list(_WIDTHS), *map(_row, cards)]
+    cells = list(map(_cells, cards))
+    header = [c for c in _WIDTHS if c not in _IF_USED or any(row.get(c) for row in cells)]
+    rows = [header, *([_CONTROL.sub(" ", row.get(c, "")) for c in header] for row in cells)]
     with atomic_file(path) as draft:
         if path.suffix.lower() == ".xlsx":
             _write_workbook(draft, rows, [*_HOW, "", *guidelines.splitlines()])
@@ -70,7 +84,7 @@ def write_sheet(path: Path, cards: Sequence[Card], guidelines: str) -> None:
 
 def _write_workbook(path: Path, rows: list[list[str]], rules: list[str]) -> None:
     from openpyxl import Workbook
-    from openpyxl.styles import Font, PatternFill
+    from openpyxl.styles import Border, Font, PatternFill, Side
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 
@@ -83,12 +97,20 @@ def _write_workbook(path: Path, rows: list[list[str]], rules: list[str]) -> None
                 cell = sheet.cell(line, column, text or None)
                 # Text stays text, also when it is typed later and starts with `=`.
                 cell.data_type, cell.number_format = "s", "@"
-    for column, width in enumerate(_WIDTHS.values(), 1):
-        words.column_dimensions[get_column_letter(column)].width = width
+    for column, heading in enumerate(rows[0], 1):
+        words.column_dimensions[get_column_letter(column)].width = _WIDTHS[heading]
         words.cell(1, column).font = Font(bold=True)
     for (cell,) in words.iter_rows(min_col=2, max_col=2):
         cell.fill = PatternFill("solid", fgColor="FFF8DC")
-    flags = DataValidation(type="list", formula1=f'"{",".join(FLAGS)}"', allow_blank=True)
+    names = list(FLAGS)
+    if "family" in rows[0]:
+        names.append(NO_MORPHEME)
+        for line, (above, below) in enumerate(
+            pairwise(r[rows[0].index("family")] for r in rows), 2
+        ):
+            for cell in words[line] if above != below else ():
+                cell.border = Border(top=Side("medium"))
+    flags = DataValidation(type="list", formula1=f'"{",".join(names)}"', allow_blank=True)
     flags.add(f"C2:C{len(rows) + 1}")
     words.add_data_validation(flags)
     words.freeze_panes = "D2"
@@ -104,13 +126,24 @@ def _keyword(cell: str) -> str:
     return re.sub(r"[\s_.।-]+", " ", unicodedata.normalize("NFKC", cell).lower()).strip()
 
 
-def to_reply(cells: Mapping[str, str], origin: str, reviewer: str) -> Reply | None:
+def ticks_all(cells: Mapping[str, str]) -> bool:
+    """Whether a row of a family answers for the family's empty rows too."""
+    return _keyword(cells["answer"]) == "all" and cells["answer"] != cells["word"]
+
+
+def to_reply(
+    cells: Mapping[str, str], origin: str, reviewer: str, *, in_family: bool
+) -> Reply | None:
     """None for a row that was left for later."""
     answer, flag = _as_typed(cells["answer"]), _keyword(cells["flag"])
     if not (answer or flag or cells["note"]):
         return None
-    if _keyword(answer) in _FLAG_OF and not flag and answer != cells["word"]:
-        answer, flag = "", _keyword(answer)
+    flag_of = _FLAG_OF | _MARKS if in_family else _FLAG_OF
+    if _keyword(answer) in flag_of and answer != cells["word"]:
+        if not flag:
+            answer, flag = "", _keyword(answer)
+        elif flag_of.get(flag) == NO_MORPHEME:
+            answer = ""
     parts = [part.strip() for part in answer.split(";") if part.strip()]
     numbers = [part for part in parts if re.fullmatch(r"\d{1,3}([.,]0|([\s,.]+\d)*\.?)", part)]
     picks = [int(n) for part in numbers for n in re.findall(r"\d+", re.sub(r"[.,]0$", "", part))]
@@ -122,7 +155,7 @@ def to_reply(cells: Mapping[str, str], origin: str, reviewer: str) -> Reply | No
         time=time.time(),
         picks=tuple(picks),
         text="; ".join(typed),
-        flag=_FLAG_OF.get(flag, flag) or (SEVERAL if picks and typed else ""),
+        flag=flag_of.get(flag, flag) or (SEVERAL if picks and typed else ""),
         note=_as_typed(cells["note"]),
         skipped=not (answer or flag),
     )

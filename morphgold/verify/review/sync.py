@@ -7,9 +7,10 @@ key before it is sent. A pull finds tasks by that key, and nothing is sent witho
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import polars as pl
@@ -18,12 +19,12 @@ from morphgold import progress
 from morphgold.db.store import Store
 from morphgold.files import digest
 from morphgold.morphology.pack import Pack
-from morphgold.verify.review import ledger, page
+from morphgold.verify.review import family_page, ledger, page
 from morphgold.verify.review.cards import Card
 from morphgold.verify.review.page import Json
 from morphgold.verify.review.replies import Reply, Verdict
 from morphgold.verify.review.studio import Gone, Studio
-from morphgold.verify.review.tasks import STUDIO, State, Task, read_tasks
+from morphgold.verify.review.tasks import STUDIO, State, Task, bundles, read_tasks
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,8 @@ MOST_DELETIONS = 10
 _BATCH = 1000
 _MOST_DOUBLED = 50
 _DESCRIPTIONS = {
-    "review": "Enter accepts. 1 to 5 choose a candidate, and 6 to 0 flag the word.",
+    "review": "Enter accepts. A candidate's key chooses it, and 6 to 0 flag the word.",
+    "families": "Words that may share an affix or a root. Untick those that do not, then Enter.",
     "audit": "A random sample of the gold. Judge each word on its merits.",
     "adjudication": "Words that reviewers disagree on or are unsure of. Your answer is final.",
 }
@@ -135,27 +137,32 @@ class Sync:
     def _replies(self, copies: dict[str, dict[str, Json]]) -> list[Reply]:
         """Each reviewer's present answer to each task that was fetched."""
         held: dict[str, dict[str, Json]] = defaultdict(dict)
-        for row in ledger.last_answers(self._store.reviews.answers(self._lang)).iter_rows(
-            named=True
-        ):
+        for row in ledger.last_answers(self._store.reviews.answers(self._lang)).to_dicts():
             held[row["key"]][row["reviewer"]] = row
+        # A family is on the server under the key of its first word, whose reply stands for all.
+        shown = {bundle[0].key: bundle for bundle in bundles(self._stored.values())}
         replies: list[Reply] = []
         deletions = []
-        for key, fetched in copies.items():
-            every = [r for at, task in fetched.items() for r in self._annotations(key, at, task)]
-            present = {r.reviewer: r for r in sorted(every, key=lambda r: (not r.skipped, r.time))}
+        for key in (key for key in copies if key in shown):
+            every = [
+                self._read(shown[key], remote, annotation)
+                for remote, task in copies[key].items()
+                for annotation in task["annotations"]
+            ]
+            every.sort(key=lambda said: (not said[0].skipped, said[0].time))
+            present = {said[0].reviewer: said for said in every}
             for reviewer, last in held[key].items():
-                if last["origin"].rpartition("/")[0] not in fetched:
-                    if reviewer in present and present[reviewer].time <= last["time"]:
+                if last["origin"].rpartition("/")[0] not in copies[key]:
+                    if reviewer in present and present[reviewer][0].time <= last["time"]:
                         del present[reviewer]  # They have answered another copy since.
                 elif last["verdict"] != Verdict.DELETED and not any(
-                    r.reviewer == reviewer or r.origin == last["origin"] for r in every
+                    r.reviewer == reviewer or r.origin == last["origin"] for r, *_ in every
                 ):
                     gone = {"origin": last["origin"], "time": time.time(), "deleted": True}
                     deletions.append(Reply(key=key, reviewer=reviewer, **gone))
-            replies += present.values()
+            replies += chain.from_iterable(present.values())
         if len(deletions) <= MOST_DELETIONS:
-            return replies + deletions
+            return replies + [replace(r, key=task.key) for r in deletions for task in shown[r.key]]
         log.warning(
             "%s annotations were deleted in Label Studio at once, so their decisions are kept; "
             "`morphgold review retract` withdraws them",
@@ -164,31 +171,35 @@ class Sync:
         self._store.reviews.keep_answers([held[r.key][r.reviewer]["id"] for r in deletions])
         return replies
 
-    def _annotations(self, key: str, remote: str, sent: Json) -> Iterator[Reply]:
-        task = self._stored[key]
-        for annotation in sent["annotations"]:
-            # Anyone can edit anyone's annotation. What it then says is the editor's answer.
-            author = self._studio.reviewer(annotation["completed_by"])
-            editor = self._studio.reviewer(
-                annotation.get("updated_by") or annotation["completed_by"]
-            )
-            origin = f"{remote}/{annotation['id']}"
-            reply = page.to_reply(annotation, key, origin, editor, task.proposal is not None)
-            yield replace(reply, borrowed=editor != author and task.reviewers > 1)
+    def _read(self, bundle: Sequence[Task], remote: str, annotation: Json) -> list[Reply]:
+        # Anyone can edit anyone's annotation. What it then says is the editor's answer.
+        author = self._studio.reviewer(annotation["completed_by"])
+        editor = self._studio.reviewer(annotation.get("updated_by") or annotation["completed_by"])
+        first = bundle[0]
+        blank = page.blank_reply(annotation, first.key, f"{remote}/{annotation['id']}", editor)
+        blank = replace(blank, borrowed=editor != author and first.reviewers > 1)
+        if first.morpheme:
+            return family_page.to_replies(annotation, bundle, blank)
+        return [page.to_reply(annotation, first, blank)]
 
     def send(self, deal: Callable[[Sequence[Task]], list[Card]]) -> list[Task]:
-        """Send the open tasks that the last pull did not find on the server."""
-        due = [t for t in self._tasks().values() if (t.place, t.state) == (STUDIO, State.OPEN)]
-        missing = [task for task in due if task.remote is None]
+        """Send the open tasks that the last pull did not find on the server.
+
+        Returns them, and of a family the first.
+        """
+        here = bundles(task for task in self._tasks().values() if task.place == STUDIO)
+        due = [bundle for bundle in here if bundle[0].state == State.OPEN]
+        missing = [bundle for bundle in due if bundle[0].remote is None]
         with progress.bar("Pushing tasks", len(missing)) as advance:
-            for lane in sorted({task.lane for task in due}):
+            for lane in sorted({bundle[0].lane for bundle in due}):
                 project = self._project(lane)
-                in_lane = [task for task in missing if task.lane == lane]
+                in_lane = [bundle for bundle in missing if bundle[0].lane == lane]
                 for start in range(0, len(in_lane), _BATCH):
-                    self._import(project, deal(in_lane[start : start + _BATCH]))
-                    advance(len(in_lane[start : start + _BATCH]))
+                    batch = in_lane[start : start + _BATCH]
+                    self._import(project, batch, deal(list(chain.from_iterable(batch))))
+                    advance(len(batch))
         self.ask_second_reviewers()
-        return missing
+        return [bundle[0] for bundle in missing]
 
     def ask_second_reviewers(self) -> None:
         """It takes a slow request for each task, so each call does only the next few.
@@ -209,18 +220,28 @@ class Sync:
             with suppress(Gone):
                 self._studio.set_reviewers(_number(task.remote or ""), task.reviewers)
 
-    def _import(self, project: _Project, cards: list[Card]) -> None:
-        ids = self._studio.import_tasks(project.id, [page.to_task(card) for card in cards])
-        if len(ids) == len(cards):
-            pairs = zip(cards, ids, strict=True)
+    def _import(self, project: _Project, batch: list[list[Task]], cards: list[Card]) -> None:
+        card = {card.task.key: card for card in cards}
+        pages = [
+            family_page.to_task([card[task.key] for task in bundle])
+            if bundle[0].morpheme
+            else page.to_task(card[bundle[0].key])
+            for bundle in batch
+        ]
+        ids = self._studio.import_tasks(project.id, pages)
+        if len(ids) == len(batch):
+            pairs = zip(batch, ids, strict=True)
             self._store.reviews.update_tasks(
-                {card.task.key: {"remote": project.remote(n)} for card, n in pairs}
+                {bundle[0].key: {"remote": project.remote(n)} for bundle, n in pairs}
             )
 
     def _project(self, lane: str) -> _Project:
         projects = self._projects()[lane]
-        preselected = lane in ("review", "audit")
-        layout = page.layout(self._marker(lane), self._pack.guidelines, preselected=preselected)
+        marker, guidelines = self._marker(lane), self._pack.guidelines
+        if lane == "families":
+            layout = family_page.layout(marker, guidelines)
+        else:
+            layout = page.layout(marker, guidelines, preselected=lane in ("review", "audit"))
         if not projects:
             title = f"{self._pack.name or self._lang}: {lane}"[:50]
             self._studio.create_project(title, _DESCRIPTIONS.get(lane, _RETURNED), layout)

@@ -1,7 +1,11 @@
-"""A task: one word as it is put before a reviewer."""
+"""A task: one word as it is put before a reviewer.
+
+A family is several tasks that are shown together, since their words may share a morpheme.
+"""
 
 import json
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
@@ -12,15 +16,18 @@ import polars as pl
 
 from morphgold.db.store import Store
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Analysis, Depth, Tier
+from morphgold.morphology.analysis import Analysis, Depth, Function, Tier
+from morphgold.morphology.morphemes import Morpheme
 from morphgold.morphology.notation import display
 
-MOST_CANDIDATES = 5
+MOST_CANDIDATES = 8
+MOST_MEMBERS = 20
 STUDIO, SHEET = "label-studio", "sheet"
 
 
 class Queue(StrEnum):
     LEARN = "learn"
+    FAMILY = "family"
     LLM = "llm"
     SUSPECT = "suspect"
     CHOSEN = "chosen"
@@ -55,6 +62,8 @@ class Task:
     queue: str
     depth: str
     candidates: str
+    morpheme: str | None = None
+    """In a family, the name of what its words may share. The first candidate has it."""
     message: str | None = None
     reviewers: int = 1
     drawn_tier: str | None = None
@@ -87,13 +96,30 @@ class Task:
         """The project that it belongs in."""
         if self.assignee:
             return f"for {self.assignee}"
+        if self.morpheme:
+            return "families"
         return self.queue if self.queue in (Queue.ADJUDICATION, Queue.AUDIT) else "review"
+
+    @property
+    def question(self) -> str:
+        """What a family asks."""
+        morpheme = Morpheme.parse(self.morpheme or "")
+        function = "" if morpheme.function is Function.UNKNOWN else f"{morpheme.function} "
+        return f"Which words have the {function}{morpheme.role} {morpheme.form}?"
 
     @property
     def instruction(self) -> str:
         whole_stem = "Split off the endings, and keep the stem whole."
         usual = whole_stem if self.depth == Depth.INFLECTION else "Split every morph."
         return f"{self.message} {usual}" if self.message else usual
+
+
+def bundles(tasks: Iterable[Task]) -> list[list[Task]]:
+    """The tasks as a reviewer meets them: a family together, and any other word alone."""
+    together: dict[object, list[Task]] = defaultdict(list)
+    for task in tasks:
+        together[(task.run, task.morpheme) if task.morpheme else task.key].append(task)
+    return list(together.values())
 
 
 _COLUMNS = [column.name for column in fields(Task)]

@@ -13,12 +13,15 @@ _TAGS = re.compile("[:#]")
 _RESTORES = re.compile("[:#+=＋＝]")
 
 
-def with_root(analysis: Analysis) -> str:
+def root_note(analysis: Analysis) -> str:
     """The short form does not say which morph is the root, where that is not just the first."""
-    roots = [morph.form for morph in analysis.morphs if morph.role is Role.ROOT]
-    if any(morph.role is Role.ROOT for morph in analysis.morphs[1:]):
-        return f"{display(analysis)}  (root {' + '.join(roots)})"
-    return display(analysis)
+    if all(morph.role is not Role.ROOT for morph in analysis.morphs[1:]):
+        return ""
+    return f"  (root {' + '.join(m.form for m in analysis.morphs if m.role is Role.ROOT)})"
+
+
+def with_root(analysis: Analysis) -> str:
+    return display(analysis) + root_note(analysis)
 
 
 def read_typed(

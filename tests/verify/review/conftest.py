@@ -7,11 +7,26 @@ from morphgold import Workspace
 from morphgold.verify.review import server
 from tests import samples
 
+BASES = [
+    *("अनुभव", "शक्ति", "दिशा", "अर्थ", "धन", "बल", "जल", "गुण", "भाव", "रस", "अंत"),
+    *("आधार", "लक्ष्य", "दृष्टि", "संतान", "मूल्य", "हृदय", "प्राण", "सार", "रंग", "गंध", "स्वाद"),
+]
+
 
 @pytest.fixture
 def english(workspace, tmp_path):
     workspace.ingest_corpus(samples.write(tmp_path, "en.txt", samples.ENGLISH * 3), lang="en")
     workspace.decompose("en")
+    return workspace
+
+
+@pytest.fixture
+def without(workspace, tmp_path):
+    """Hindi with 22 words in हीन, "without", and inflected forms of two."""
+    lines = [f"<img src=x onerror=hit=1> US$5 {base} बिना सब {base}हीन है\n" for base in BASES]
+    text = "".join([samples.HINDI, *lines, "धनहीनों बलहीनों के लिए\n"])
+    workspace.ingest_corpus(samples.write(tmp_path, "hi.txt", text * 3), lang="hi")
+    workspace.decompose("hi")
     return workspace
 
 

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from morphgold.files import digest
 from tests import browser, samples
 from tests.samples import standing
 
@@ -25,23 +26,61 @@ class Reviewer:
 
     def key_of(self, choice):
         labels = self.page.locator(".answer .ant-radio-wrapper").all_inner_texts()
-        return str(1 + [label.partition("[")[0].strip() for label in labels].index(choice))
+        return dict(label.strip().removesuffix("]").split("[") for label in labels)[choice]
 
     def presses(self, *keys):
         with self.page.expect_response(
-            lambda r: "/annotations" in r.url and r.request.method == "POST"
+            lambda r: (
+                "/annotations" in r.url
+                and "/drafts" not in r.url
+                and r.request.method in ("POST", "PATCH")
+            )
         ):
             for key in keys:
                 self.page.keyboard.press(key)
 
-    def types(self, box, text):
-        for _ in range(40):
+    def tabs_to(self, box):
+        """Returns the boxes on the way."""
+        passed = []
+        while box not in passed:
+            assert len(passed) < 50
             self.page.keyboard.press("Tab")
-            if self.page.evaluate("document.activeElement.name") == box:
-                break
-        self.page.keyboard.press("Control+a")
+            passed.append(self.page.evaluate("document.activeElement.name"))
+        return [name for name in passed if name]
+
+    def types(self, box, text):
+        self.tabs_to(box)
         self.page.keyboard.type(text)
         self.page.keyboard.press("Enter")
+
+    def composes(self, *syllables):
+        """As an input method does: Latin keys, digits too, build a text, and Enter confirms it."""
+        session = self.page.context.new_cdp_session(self.page)
+
+        def swallowed(key):
+            event = {"key": key, "windowsVirtualKeyCode": 229}
+            session.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", **event})
+
+        for latin, text in syllables:
+            for end in range(1, len(latin) + 1):
+                swallowed("Process")
+                draft = {"text": latin[:end], "selectionStart": end, "selectionEnd": end}
+                session.send("Input.imeSetComposition", draft)
+            swallowed("Enter")
+            session.send("Input.insertText", {"text": text})
+
+    def goes_back(self, word):
+        self.page.get_by_role("button", name="Previous task").click()
+        expect(self.page.locator(".word")).to_have_text(word, timeout=60_000)
+        expect(self.page.get_by_role("button", name="submit").first).to_have_text("Update")
+
+
+@pytest.fixture
+def reviewer(sdk, label_studio, request):
+    with browser.chromium() as chromium:
+        yield lambda name: Reviewer(
+            chromium, label_studio[0], sdk, f"{name}.{digest(request.node.name)[:6]}@example.com"
+        )
 
 
 def test_two_reviewers_and_an_adjudicator(hindi, sdk, label_studio, tmp_path):
@@ -109,3 +148,88 @@ def test_two_reviewers_and_an_adjudicator(hindi, sdk, label_studio, tmp_path):
     assert (status.agreement.words, status.agreement.exact_match) == (2, 0.5)
     assert status.reviewers["accuracy"].to_list() == [1, 0.5]
     assert status.reviewers["median_seconds"].min() > 0
+
+
+def test_an_answer_is_what_the_page_shows(hindi, reviewer):
+    hindi.review.push("hi", words=["घरों", "लड़कों", "चलकर", "पढ़ते"], double_share=0)
+    ana = reviewer("ana")
+    ana.open("review")
+    ana.sees("घरों")
+    ana.presses("9", "Enter")
+    ana.sees("लड़कों")
+    assert ana.tabs_to("note") == ["fix", "note"]
+    ana.page.keyboard.press("Shift+Tab")
+    ana.composes(("la", "ल"), ("|", "|"), ("Rkon2", "ड़कों"))
+    expect(ana.page.locator("[name=fix]")).to_have_value("ल|ड़कों")
+    ana.page.keyboard.press("Enter")
+    ana.presses("Enter")
+    ana.sees("चलकर")
+    hindi.review.pull()
+    assert standing(hindi, "घरों", "hi") == ("घर|ों", "reviewed")
+    assert standing(hindi, "लड़कों", "hi") == ("ल|ड़कों", "reviewed")
+
+    ana.goes_back("लड़कों")
+    ana.page.keyboard.press(ana.key_of("लड़कों"))
+    expect(ana.page.get_by_text("ल|ड़कों")).to_be_hidden()
+    ana.presses("Enter")
+    assert hindi.review.pull()["verdict"].to_list() == ["chosen"]
+    assert standing(hindi, "लड़कों", "hi") == ("लड़कों", "reviewed")
+
+
+def test_the_table_does_not_show_the_other_reviewers_answer(hindi, reviewer, sdk):
+    hindi.review.push("hi", words=["घरों"], double_share=1)
+    ana, ben = reviewer("ana"), reviewer("ben")
+    ana.open("review")
+    ana.sees("घरों")
+    ana.types("fix", "घ|रों")
+    ana.presses("Enter")
+    (project,) = sdk.projects.list()
+    ben.page.goto(f"{ben.url}/projects/{project.id}/data")
+    ben.page.locator(".lsf-table-row").get_by_text("घरों", exact=True).first.click()
+    ben.sees("घरों")
+    assert "घ|रों" not in ben.page.content()
+    ben.presses("Enter")
+    (task,) = sdk.tasks.list(project=project.id)
+    assert task.total_annotations == 2
+    assert sorted(hindi.review.pull()["verdict"]) == ["accepted", "corrected"]
+    assert hindi.review.status("hi").unsettled == ["घरों"]
+
+
+def test_a_family_by_keyboard(without, reviewer):
+    for name in ("#हीन", "किताब"):
+        without.review.push("hi", family=name, double_share=0)
+    ana = reviewer("ana")
+    ana.open("families")
+    ana.sees("#हीन")
+    rows = ana.page.locator(".member:visible")
+    words = [
+        label.partition("[")[0].split()[0] for label in rows.locator(".tick").all_inner_texts()
+    ]
+    assert len(words) == 20
+    rows.first.locator(".tick label span").last.hover()
+    expect(ana.page.get_by_text("<img src=x onerror=hit=1>")).to_be_visible()
+    assert ana.page.evaluate("window.hit") is None
+    ana.page.mouse.move(0, 0)
+    for key in ("2", "Shift+Digit3", "i"):
+        ana.page.keyboard.press(key)
+    assert ana.tabs_to("fix18") == ["fix2", "fix18"]
+    ana.composes(("xq1", words[17][:1]), ("|", "|"), ("rest", words[17][1:]))
+    ana.page.keyboard.press("Enter")
+    ana.presses("Enter")
+    ana.sees("किताब")
+    assert rows.count() < 5
+    verdicts = samples.by_word(without.review.pull(), "verdict")
+    special = {words[1]: "unticked", words[2]: "passed", words[17]: "corrected"}
+    assert verdicts == dict.fromkeys(words, "accepted") | special
+    assert standing(without, words[17], "hi") == (f"{words[17][0]}|{words[17][1:]}", "reviewed")
+
+    ana.goes_back("#हीन")
+    ana.presses("2", "1", "Enter")
+    verdicts = samples.by_word(without.review.pull(), "verdict")
+    assert verdicts == {words[0]: "unticked", words[1]: "accepted"}
+
+    ana.open("families")
+    ana.sees("किताब")
+    ana.presses("x", "Enter")
+    assert set(without.review.pull()["verdict"]) <= {"denied", "passed"}
+    assert without.morphemes.list("hi").filter(morpheme="किताब")["exists"].to_list() == ["no"]

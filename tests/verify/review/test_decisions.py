@@ -115,7 +115,7 @@ def test_doubted_imports_are_suspects_and_held_out_words_are_not_queued(
 
 
 def test_a_split_before_a_vowel_sign_is_offered(hindi, sheet):
-    row = sheet(hindi, "hi", words=["लड़कों"]).rows["लड़कों"]
+    row = sheet(hindi, "hi", words=["लड़कों"], depth="inflection").rows["लड़कों"]
     assert "लड़क|ों = लड़का + ों" in row.values()
     assert "keep the stem whole" in row["instruction"]
 

@@ -15,7 +15,7 @@ CANDIDATES = dump_analyses(parse("batting", text) for text in ("bat #ing", "batt
 def read(queue="learn", **given):
     task = Task(word="batting", queue=queue, depth="full", candidates=CANDIDATES)
     reply = Reply(key=task.key, reviewer="ana", origin="", time=0, **given)
-    verdict, decision, reason = read_reply(task, reply)
+    verdict, decision, reason, _ = read_reply(task, reply)
     said = decision and "; ".join([*map(display, decision.analyses), decision.status])
     return verdict, said or reason
 
@@ -73,7 +73,8 @@ def test_results_of_any_shape_are_read():
     odd = [7, {"from_name": "other"}, {"from_name": "pick", "value": None}]
     fix = {"from_name": "fix", "value": {"text": "bat + ing"}}
     annotation = {"result": [*odd, fix], "updated_at": "2026-01-01T00:00:00Z"}
-    reply = page.to_reply(annotation, "k", "", "ana", True)
+    task = Task(word="batting", queue="learn", depth="full", candidates=CANDIDATES)
+    reply = page.to_reply(annotation, task, page.blank_reply(annotation, task.key, "", "ana"))
     assert (reply.picks, reply.text) == ((), "bat + ing")
 
 

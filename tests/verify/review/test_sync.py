@@ -239,6 +239,30 @@ def test_editing_the_other_reviewers_answer_is_no_second_opinion(english, sdk):
     assert (status.queues["open"].item(), status.agreement.words) == (1, 0)
 
 
+def test_a_family_is_skipped_answered_deleted_and_sent_again(without, sdk):
+    assert without.review.push("hi", family="#हीन", double_share=1)["word"].to_list() == ["#हीन"]
+    assert without.review.push("hi", family="#हीन").is_empty()
+    (task,) = tasks(sdk, "families")
+    assert task.overlap == 2
+    skip = sdk.annotations.create(task.id, result=[], was_cancelled=True)
+    assert set(without.review.pull()["verdict"]) == {"skipped"}
+    sdk.annotations.delete(skip.id)
+
+    ticks = sdk.predictions.list(task=task.id)[0].result
+    annotation = sdk.annotations.create(task.id, result=ticks[1:])
+    assert without.review.pull()["verdict"].to_list() == ["unticked"] + ["accepted"] * 19
+    assert without.review.runs("hi").select("words", "statements").rows() == [(19, 1)]
+    sdk.annotations.delete(annotation.id)
+    assert without.review.pull()["verdict"].to_list() == ["deleted"] * 20
+    assert without.review.runs("hi").is_empty()
+
+    sdk.projects.delete(task.project)
+    assert without.review.push("hi", limit=0)["word"].to_list() == ["#हीन"]
+    assert tasks(sdk, "families")[0].data == task.data
+    assert without.review.clear("hi") == 1
+    assert tasks(sdk, "families") == []
+
+
 def test_the_key_stays_secret(english, sdk, label_studio, monkeypatch):
     served, account = label_studio
     assert stat.S_IMODE(served.account_file.stat().st_mode) == 0o600
