@@ -21,6 +21,9 @@ def decompose(
     ] = None,
     steps: Annotated[int | None, typer.Option(help="Updates of the seq2seq model.")] = None,
     force: Force = False,
+    retrain: Annotated[
+        bool, typer.Option("--retrain", help="Train from scratch, where an update would do.")
+    ] = False,
 ) -> None:
     """Learn from whatever gold there is, and propose analyses for the gold set."""
     ranked = opened(context).decompose(**context.params)

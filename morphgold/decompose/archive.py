@@ -13,7 +13,7 @@ import polars as pl
 from morphgold.atomic import atomic_file
 from morphgold.errors import InputError, check_version
 
-FORMAT = 1
+FORMAT = 2
 
 Parts = dict[str, Any]
 """Frames, arrays and JSON values, by name."""

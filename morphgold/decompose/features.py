@@ -112,7 +112,7 @@ class Features:
             list(prior.stems.items()), {"stem": pl.String, "n": pl.Int64}, orient="row"
         )
         self._family = _Values(stems["stem"], stems["n"].log1p())
-        atoms = pl.Series(sorted(prior.splitter.roots), dtype=pl.String)
+        atoms = pl.Series(prior.atoms, dtype=pl.String)
         self._atom = _Values(atoms, pl.repeat(1, len(atoms), eager=True))
         capitals = prior.cased.group_by(_word.str.to_lowercase()).agg(
             pl.col("count").filter(_word != _word.str.to_lowercase()).sum() / pl.col("count").sum()

@@ -1,20 +1,19 @@
 """Iterative morphological decomposition (IMDP; Chelombitko et al. 2025), adapted to Indic scripts.
 
 IMDP scores each candidate root and affix by how badly the others explain it, and keeps the
-unexplained ones as atoms. Here lengths are in aksharas, a suffix may begin with a vowel sign, a
-root may change before a suffix, and a decoder turns the atoms into splits.
+unexplained ones as atoms. Here lengths are in aksharas, a suffix may begin with a vowel sign, and
+a root may change before a suffix.
 """
 
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from morphgold import progress
-from morphgold.morphology.analysis import Function, Morph, Role
+from morphgold.morphology.analysis import Role
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import aksharas
 
@@ -31,14 +30,14 @@ _MAY_FOLLOW = {
 }
 
 
-class Part(NamedTuple):
+class Span(NamedTuple):
     start: int
     end: int
     role: Role
     form: str
 
 
-class Inventory:
+class Matcher:
     """Roots and affixes, and where they occur in a string."""
 
     def __init__(self, pack: Pack, roots: Collection[str], affixes: Collection[Candidate]) -> None:
@@ -47,7 +46,7 @@ class Inventory:
         self._prefixes = {form for role, form in affixes if role is Role.PREFIX}
         self._suffixes = {form for role, form in affixes if role is Role.SUFFIX}
 
-    def parts(self, text: str) -> Iterator[Part]:
+    def parts(self, text: str) -> Iterator[Span]:
         """The parts shorter than `text` that can be reached from its start, left to right."""
         reached = {0}
         for start in range(len(text)):
@@ -65,14 +64,14 @@ class Inventory:
                     candidates += ((Role.ROOT, root) for root in restored if root in self._roots)
                 for role, form in candidates:
                     reached.add(end)
-                    yield Part(start, end, role, form)
+                    yield Span(start, end, role, form)
 
 
 def best_cover(
-    length: int, scored: Sequence[tuple[Part, float]]
-) -> tuple[float, tuple[Part, ...]] | None:
+    length: int, scored: Sequence[tuple[Span, float]]
+) -> tuple[float, tuple[Span, ...]] | None:
     """The cover with the highest sum of scores, from parts sorted by their start."""
-    best: dict[tuple[int, Role | None], tuple[float, tuple[Part, ...]]] = {(0, None): (0.0, ())}
+    best: dict[tuple[int, Role | None], tuple[float, tuple[Span, ...]]] = {(0, None): (0.0, ())}
     for part, score in scored:
         for before in _MAY_FOLLOW[part.role]:
             if (prior := best.get((part.start, before))) is not None:
@@ -104,7 +103,7 @@ def find_atoms(stems: Mapping[str, int], pack: Pack) -> dict[Candidate, float]:
     affixes = [(Role.PREFIX, form) for form in sorted(pack.prefix_set)]
     affixes += [(Role.SUFFIX, form) for form in sorted(pack.suffix_set)]
     roots = {stem for stem in stems if _may_be_root(stem)}
-    inventory = Inventory(pack, roots, affixes)
+    matcher = Matcher(pack, roots, affixes)
     support = Counter(
         piece
         for root in roots
@@ -121,7 +120,7 @@ def find_atoms(stems: Mapping[str, int], pack: Pack) -> dict[Candidate, float]:
             # A word is not made of rarer words.
             usable = [
                 (part, scores[part.role, part.form])
-                for part in inventory.parts(form)
+                for part in matcher.parts(form)
                 if (part.role, part.form) in scores
                 and (
                     part.role is not Role.ROOT
@@ -138,42 +137,3 @@ def find_atoms(stems: Mapping[str, int], pack: Pack) -> dict[Candidate, float]:
             explained.add((role, form))
     threshold = otsu(list(scores.values()))
     return {c: s for c, s in scores.items() if c not in explained or s >= threshold}
-
-
-class StemSplitter:
-    """The decoder: it covers a composite stem with atoms, and says how sure that is."""
-
-    def __init__(self, pack: Pack, stems: Mapping[str, int], atoms: Collection[Candidate]) -> None:
-        self._stems = stems
-        self.roots = {form for role, form in atoms if role is Role.ROOT}
-        self._inventory = Inventory(pack, self.roots, atoms)
-        self.split = lru_cache(maxsize=1 << 17)(self._split)
-
-    def _split(self, stem: str) -> tuple[tuple[Morph, ...], float]:
-        """The best cover and the probability that it is right; no morphs if there is no cover."""
-        if stem in self.roots:
-            return (), 0.0
-        scored = [(part, self._plausibility(part, stem)) for part in self._inventory.parts(stem)]
-        cover = best_cover(len(stem), scored)
-        if cover is None:
-            return (), 0.0
-        morphs = tuple(
-            Morph(
-                stem[part.start : part.end],
-                part.form,
-                part.role,
-                Function.UNKNOWN if part.role is Role.ROOT else Function.DERIVATIONAL,
-            )
-            for part in cover[1]
-        )
-        return morphs, 1 / (1 + math.exp(-2.5 - cover[0]))
-
-    def _plausibility(self, part: Part, stem: str) -> float:
-        """Log odds against a chance match. Each part costs, and short or rare ones cost more."""
-        if part.role is not Role.ROOT:
-            return -0.3 - 0.9 * (len(part.form) == 1)
-        count = self._stems.get(part.form, 0)
-        rarity = math.log((self._stems.get(stem, 0) + 2) / (count + 1))
-        letters = (len(part.form) + part.end - part.start + (not part.form.isascii())) / 2
-        shortness = max(0.0, 4.5 - letters)
-        return -0.5 - shortness - 0.6 * max(0.0, rarity + 1.5)

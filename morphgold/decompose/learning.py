@@ -1,21 +1,24 @@
-"""What is learned from which labels, and by which kind of model.
+"""What is learned from which labels, by which kind of ranker, and when it is learned again.
 
-Gold of depth `inflection` trains a ranker of endings, and stems are split apart from it: by a
-second ranker if there is enough full-depth gold, and otherwise by IMDP. So such gold cannot teach
-that compounds stay whole. Where full-depth gold prevails, one ranker does it all.
+Gold of depth `inflection` trains a ranker of endings, and stems are split apart from it. So such
+gold cannot teach that compounds stay whole. Where full-depth gold prevails, the ranker does it all.
 
 The rankers are imported late, since Numba, LightGBM and torch are slow to load.
 """
 
+from functools import cache, partial
 from typing import Literal, NamedTuple, Protocol
 
 import polars as pl
 
 from morphgold.decompose import paths
 from morphgold.decompose.archive import Parts
+from morphgold.decompose.roles import Roles
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Analysis, Depth, Tier
+
+_REAL_SHARE = 0.1
 
 
 class Recipe(NamedTuple):
@@ -28,6 +31,32 @@ class Ranks(Protocol):
     def rank(self, queries: pl.DataFrame) -> pl.DataFrame: ...
 
     def parts(self) -> Parts: ...
+
+
+class Trained(NamedTuple):
+    """What is slow to learn, and so outlasts a few decisions."""
+
+    depth: Depth
+    ranker: Ranks | None
+    roles: Roles
+    learned: pl.DataFrame
+    """The labels of that time, each with the answer of a ranker that had not seen it."""
+    unseen: pl.DataFrame
+    """Whole predictions for a sample of those words, from such rankers."""
+
+
+class SavedRanker:
+    """It is loaded when it is first asked, which an update of the stems seldom does."""
+
+    def __init__(self, parts: Parts, prior: Unsupervised, depth: Depth) -> None:
+        self._parts = parts
+        self._load = cache(partial(load_ranker, parts, prior, depth))
+
+    def rank(self, queries: pl.DataFrame) -> pl.DataFrame:
+        return self._load().rank(queries)
+
+    def parts(self) -> Parts:
+        return self._parts
 
 
 def train_ranker(
@@ -55,19 +84,44 @@ def load_ranker(parts: Parts, prior: Unsupervised, depth: Depth) -> Ranks:
     return Ranker.from_parts(parts, prior, depth)
 
 
-def curriculum(labels: pl.DataFrame, prior: Unsupervised) -> dict[Depth, pl.DataFrame]:
-    """Which rankers to train, and on what."""
+def curriculum(
+    labels: pl.DataFrame, prior: Unsupervised, recipe: Recipe
+) -> tuple[Depth, pl.DataFrame]:
+    """The depth of the ranker, and its examples. Without any, the rules answer."""
     pack = prior.given_pack
+    # A few corrections are the words where the rules failed, and cannot show that learning helps.
+    only_corrections = len(labels) < paths.FEW and labels.select(gold.BY_PEOPLE.all()).item()
+    if only_corrections and recipe.model == "default" and (pack.paradigms or prior.counts):
+        labels = labels.clear()
     full = labels.filter(pl.col("segments").is_not_null(), depth=Depth.FULL.value)
     # However many labels an LLM adds, the gold of people sets the depth, if there is enough.
     trusted = labels.filter(pl.col("tier") != Tier.LLM_VERIFIED.value)
     voters = trusted if len(trusted) >= paths.FEW else labels
-    enough = len(full) >= paths.FEW
     mostly_full = 2 * len(voters.filter(depth=Depth.FULL.value)) > len(voters)
-    if mostly_full and len(full) and (enough or not pack.paradigms):
-        return {Depth.FULL: _with_bare_roots(labels, prior)}
-    endings = {Depth.INFLECTION: gold.to_inflection(labels, pack)}
-    return endings | ({Depth.FULL: _with_bare_roots(full, prior)} if enough else {})
+    if mostly_full and len(full) and (len(full) >= paths.FEW or not pack.paradigms):
+        return Depth.FULL, paths.examples(_with_bare_roots(labels, prior), Depth.FULL)
+    return Depth.INFLECTION, paths.examples(gold.to_inflection(labels, pack), Depth.INFLECTION)
+
+
+def as_learned(labels: pl.DataFrame, examples: pl.DataFrame) -> pl.DataFrame:
+    """`word, depth, label, level` for each label, and the `example` that a ranker makes of it."""
+    example = pl.concat_str(pl.col("segments", "canonical", "root").fill_null(""), separator="=")
+    described = labels.select("word", "depth", label=frames.IDENTITY, level=gold.LEVEL)
+    return described.join(examples.select(word="given", example=example), on="word", how="left")
+
+
+def is_outdated(learned: pl.DataFrame, now: pl.DataFrame) -> bool:
+    """Whether a ranker has to be trained again, by what `as_learned` gave then and gives now.
+
+    Training moves answers at random, so it waits until a real share of the examples is new. But a
+    ranker may not keep a decision that was taken back.
+    """
+    both = learned.join(now, on="word", how="full", suffix="_now")
+    changed = both.filter(pl.col("example").ne_missing(pl.col("example_now")))
+    taken_back = changed.filter(
+        pl.col("level") != Tier.IMPORTED.level, pl.col("level") > pl.col("level_now").fill_null(-1)
+    ).drop_nulls("example")
+    return len(taken_back) > 0 or len(changed) > _REAL_SHARE * learned["example"].count()
 
 
 def _with_bare_roots(labels: pl.DataFrame, prior: Unsupervised) -> pl.DataFrame:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morphgold.decompose.affixes import mine_prefixes, mine_suffixes
-from morphgold.decompose.imdp import StemSplitter, find_atoms, otsu
+from morphgold.decompose.imdp import find_atoms, otsu
 from morphgold.decompose.paradigms import Paradigms
 from morphgold.ingest.wordlists import read_wordfreq
 from morphgold.morphology.analysis import Role
@@ -41,15 +41,10 @@ def hindi_counts():
     return dict(read_wordfreq("hi").iter_rows())
 
 
-def test_imdp_finds_atoms_and_splits_composites(hindi_counts):
+def test_imdp_finds_atoms(hindi_counts):
     pack = shipped_pack("hi")
     atoms = find_atoms(hindi_counts, pack)
     assert (Role.ROOT, "भारत") in atoms and (Role.ROOT, "भारतीय") not in atoms
-    splitter = StemSplitter(pack, hindi_counts, atoms)
-    for split in ("भारत|ीय", "आवश्यक|ता", "समाज|वाद"):
-        morphs, probability = splitter.split(split.replace("|", ""))
-        assert "|".join(m.surface for m in morphs) == split and probability > 0.5
-    assert splitter.split("किताब") == ((), 0.0)
 
 
 @given(st.lists(st.integers(0, 20), min_size=2, max_size=30).filter(lambda v: len(set(v)) > 1))

@@ -35,10 +35,12 @@ class GoldMethods(Feature):
         checkpoint: str | None = None,
         steps: int | None = None,
         force: bool = False,
+        retrain: bool = False,
     ) -> pl.DataFrame:
         """Train the segmenter if it is stale. Returns its ranked analyses of the gold set.
 
         `model` is `default`, `seq2seq` or `combined`. Without it, the kind stays as it is.
+        New decisions only update the model, unless they are many or `retrain` is set.
         """
         self._project.require(lang)
         chosen = None
@@ -49,7 +51,9 @@ class GoldMethods(Feature):
                 model=model or "seq2seq", checkpoint=checkpoint, steps=steps
             )
         target = SegmenterTarget.of(self._project, lang, chosen)
-        if not target.refresh(force=force):
+        if retrain:
+            target.retrain(force=force)
+        elif not target.refresh(force=force):
             log.info("%s is up to date", target.name)
         predictions = self._store.predictions.of(lang, alternatives=True)
         return frames.unpacked(predictions.drop("ending_confidence"))

@@ -2,15 +2,17 @@
 
 import logging
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import polars as pl
 
 from morphgold.db.purposes import Purpose
+from morphgold.decompose.archive import FORMAT, read_archive
 from morphgold.errors import MorphgoldError
 from morphgold.ingest.screening import screen_predictions
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth
+from morphgold.morphology.morphemes import Facet
 from morphgold.morphology.pack import Pack
 from morphgold.pipeline.artifacts.outputs import SEGMENTER, model_name
 from morphgold.pipeline.artifacts.target import Inputs, Made, Target
@@ -19,13 +21,19 @@ from morphgold.pipeline.language import Language
 from morphgold.pipeline.project import Project
 from morphgold.pipeline.sources.settings import SourcesPart
 
+if TYPE_CHECKING:
+    from morphgold.decompose.segmenter import Segmenter
+
 log = logging.getLogger(__name__)
+
+_TEACHING = (Facet.EXISTS, Facet.HAS, Facet.LACKS)
 
 
 class SegmenterTarget(Target[ModelSettings]):
     kind = SEGMENTER
     settings_type = ModelSettings
     reads_predictions = False
+    _from_scratch = False
 
     @classmethod
     def of(cls, project: Project, lang: str, segmenter: SegmenterSettings | None = None) -> Self:
@@ -64,6 +72,12 @@ class SegmenterTarget(Target[ModelSettings]):
             log.info("%s is trained again first: %s", self.name, record.withdrawn)
             self.build()
 
+    def retrain(self, *, force: bool = False) -> None:
+        """Build it anew, where `build` keeps what it can."""
+        self._from_scratch = True
+        self.check()
+        self.build(force=force)
+
     def trained_path(self) -> Path:
         """For those who cannot do without it."""
         if not self.path.exists():
@@ -76,13 +90,37 @@ class SegmenterTarget(Target[ModelSettings]):
 
     def read(self, language: Language) -> Inputs:
         learnable = language.to(Purpose.LEARN)
-        return {
+        inputs = {
             "language pack": language.pack.model_dump(),
             "corpus": learnable.counts,
             "gold": learnable.labels.select(*frames.COLUMNS, "tier"),
             "screening": any(s.screened for s in language.store.sources.of(self.lang)),
             "vocabulary": language.chosen.select("word"),
         }
+        stated = [
+            (said.morpheme.name, said.facet.value, said.value)
+            for said in learnable.statements.by_id.values()
+            if said.facet in _TEACHING
+        ]
+        # An input that a model from before there were statements lacks would make it stale.
+        was_stated = (record := self.record) and "morphemes" in record.inputs
+        return inputs | ({"morphemes": sorted(stated)} if stated or was_stated else {})
+
+    def _updatable(self, inputs: Inputs) -> "Segmenter | None":
+        """The model in use, if all that is new to it are decisions."""
+        from morphgold.decompose.segmenter import Segmenter
+
+        basis = self.basis()
+        if self._from_scratch or not basis or basis.settings != self.settings or self.damage():
+            return None
+        latest = self.project.store.runs.latest(self.lang)
+        if max(latest.get("lexicon", 0), latest.get("screening", 0)) > latest.get("decompose", 0):
+            return None
+        if read_archive(self.path, only="format")["format"] != FORMAT:
+            return None
+        model = Segmenter.load(self.path)
+        same_pack = model.prior.given_pack.model_dump() == inputs["language pack"]
+        return model if same_pack and model.prior.cased.equals(inputs["corpus"]) else None
 
     def make(self, inputs: Inputs, draft: Path) -> Made:
         from morphgold.decompose.learning import Recipe
@@ -90,7 +128,11 @@ class SegmenterTarget(Target[ModelSettings]):
 
         pack = Pack.model_validate(inputs["language pack"])
         recipe = Recipe(**self.settings.segmenter.model_dump())
-        model = Segmenter.train(pack, inputs["corpus"], inputs["gold"], recipe)
+        statements = inputs.get("morphemes", ())
+        if earlier := self._updatable(inputs):
+            model = earlier.updated(inputs["gold"], recipe, statements)
+        else:
+            model = Segmenter.train(pack, inputs["corpus"], inputs["gold"], recipe, statements)
         if model.is_unguided:
             log.warning(
                 "%s has no labels and no paradigms in a language pack, so the splits are rough; "
@@ -101,8 +143,9 @@ class SegmenterTarget(Target[ModelSettings]):
         # leaves nothing to predict.
         shallow = inputs["gold"].filter(depth=Depth.INFLECTION.value).select("word")
         unlabelled = inputs["vocabulary"].join(inputs["gold"], on="word", how="anti")
-        words = pl.concat([unlabelled, shallow])["word"].sort()
-        predictions = model.predict(words.to_list())
+        words = pl.concat([unlabelled, shallow])["word"].sort().to_list()
+        model.remember(words)
+        predictions = model.predict(words)
         if inputs["screening"]:
             predictions = screen_predictions(predictions, inputs["corpus"])
         model.save(draft)

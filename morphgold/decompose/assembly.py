@@ -1,0 +1,105 @@
+"""Putting a ranker's readings of a word and the splits of their stems together."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+
+import polars as pl
+
+from morphgold.decompose import paths
+from morphgold.decompose.predictions import LEAST_ALTERNATIVE, MOST_ANALYSES, Guess
+from morphgold.decompose.roles import Roles
+from morphgold.decompose.stems import Splitter, Way
+from morphgold.decompose.unsupervised import Unsupervised
+from morphgold.morphology import frames
+from morphgold.morphology.analysis import Depth, Morph, Role
+from morphgold.morphology.depth import stem_span
+from morphgold.morphology.pack import Pack
+
+
+def likely(ranked: pl.DataFrame) -> pl.DataFrame:
+    """`id`, the packed morphs and `confidence`, for the readings that are worth keeping."""
+    kept = (pl.col("rank") < MOST_ANALYSES) & (pl.col("confidence") >= LEAST_ALTERNATIVE)
+    ranked = ranked.filter(kept | (pl.col("rank") == 0))
+    return ranked.select("id", *frames.MORPH_COLUMNS, "confidence")
+
+
+class Assembly:
+    """`depth` is that of the readings."""
+
+    def __init__(self, prior: Unsupervised, roles: Roles, depth: Depth) -> None:
+        self._prior, self._roles, self._depth = prior, roles, depth
+
+    def guesses(self, readings: pl.DataFrame, splitter: Splitter | None) -> dict[int, list[Guess]]:
+        """By `id`, best first."""
+        if self._depth is Depth.FULL:
+            return self._at_once(readings, splitter)
+        assert splitter is not None
+        return self._ending_first(readings, splitter)
+
+    def morphs(self, segments: str, canonical: str, *tags: str | None) -> Sequence[Morph]:
+        if any(tags) and len(self._roles.table) < paths.FEW:  # The rules know better.
+            return frames.unpack_morphs((segments, canonical, *tags))
+        return self._roles.assign(*paths.unfuse(segments, canonical))
+
+    def _at_once(self, readings: pl.DataFrame, splitter: Splitter | None) -> dict[int, list[Guess]]:
+        by_word: dict[int, list[Way]] = defaultdict(list)
+        for number, *path, confidence in readings.iter_rows():
+            by_word[number].append(Way(self.morphs(*path), confidence))
+        if splitter is not None:
+            by_word = {n: _with_roots_split(ways, splitter) for n, ways in by_word.items()}
+        pack = self._prior.given_pack
+        return {n: with_ending_confidence(ways, pack) for n, ways in by_word.items()}
+
+    def _ending_first(self, readings: pl.DataFrame, splitter: Splitter) -> dict[int, list[Guess]]:
+        guesses: dict[int, list[Guess]] = defaultdict(list)
+        for number, segments, canonical, *_, p in readings.iter_rows():
+            (stem, *surfaces), (root, *forms) = paths.unfuse(segments, canonical)
+            endings = [
+                self._prior.ending(form)._replace(surface=s)
+                for s, form in zip(surfaces, forms, strict=True)
+            ]
+            for morphs, sure in splitter.ways(stem, root):
+                guesses[number].append(Guess([*morphs, *endings], p * sure, p, root))
+        # The first keeps its place, so that the best ending is also the best at depth `inflection`.
+        return {
+            n: [g[0], *sorted(g[1:], key=lambda guess: -guess.confidence)]
+            for n, g in guesses.items()
+        }
+
+
+def _with_roots_split(readings: Sequence[Way], splitter: Splitter) -> list[Way]:
+    """Readings that come to the same morphs pool their probability."""
+
+    def inside(morph: Morph) -> Sequence[Way]:
+        is_stem = morph.role is Role.ROOT and morph.surface
+        ways = splitter.ways(morph.surface or "", morph.form) if is_stem else ()
+        return ways if len(ways) > 1 else [Way([morph], 1.0)]
+
+    pooled: dict[tuple[tuple[str | None, str], ...], Way] = {}
+    for morphs, p in readings:
+        for parts in product(*map(inside, morphs)):
+            joined = [morph for part in parts for morph in part.morphs]
+            forms = tuple((m.surface, m.form) for m in joined)
+            first, before = pooled.get(forms, (joined, 0.0))
+            pooled[forms] = Way(first, before + p * prod(part.probability for part in parts))
+    best, *others = pooled.values()
+    return [best, *sorted(others, key=lambda way: -way.probability)]
+
+
+def with_ending_confidence(ways: Sequence[Way], pack: Pack) -> list[Guess]:
+    """At depth `inflection`, the ways that differ only inside the stem pool their probability."""
+    if len(ways) == 1:
+        return [Guess(*ways[0], ways[0][1])]
+    endings = [
+        [m.surface for m in morphs[stem_span(tuple(morphs), pack)[1] :]] for morphs, _ in ways
+    ]
+    return [
+        Guess(
+            morphs,
+            p,
+            sum(q for (_, q), other in zip(ways, endings, strict=True) if other == ending),
+        )
+        for (morphs, p), ending in zip(ways, endings, strict=True)
+    ]
