@@ -24,7 +24,14 @@ import polars as pl
 import regex
 
 from morphgold import Workspace
+from morphgold.morphology.analysis import Role, Tier
+from morphgold.morphology.decisions import Decision
+from morphgold.morphology.morphemes import YES, Facet, Morpheme, Statement
+from morphgold.morphology.notation import parse
 from morphgold.morphology.script import WORD, aksharas
+from morphgold.verify.review.deciding import Ruling, claims_of
+
+DECISIONS = 2000
 
 COUNTER = f"""
 import sys, collections, regex
@@ -131,9 +138,27 @@ def fill(data: Path, folder: Path, size: int) -> None:
         workspace._project.store.predictions.replace("hi", guesses)
 
 
+def decide(data: Path, folder: Path) -> None:
+    """A linguist's decisions about real derived words and compounds, and about some suffixes."""
+    derived = pl.read_csv(data / "derivation/hi.train.tsv", separator="\t", quote_char=None)
+    rows = derived.drop_nulls("segments").unique("word", maintain_order=True)
+    with Workspace(folder) as workspace:
+        store = workspace._project.store
+        common = store.corpora.word_counts("hi").head(100_000)
+        rows = rows.join(common, on="word").sort("count", descending=True).head(DECISIONS)
+        analyses = (parse(word, split) for word, split in rows["word", "segments"].iter_rows())
+        rulings = [Ruling(Decision(a.word, (a,)), Tier.REVIEWED) for a in analyses]
+        run = store.runs.add("hi", "correction", author="linguist")
+        store.evidence.append("hi", run, claims_of(rulings))
+        suffixes = (Morpheme(form, Role.SUFFIX) for form in ("हीन", "पूर्ण", "शील", "वादी"))
+        store.morphemes.append("hi", run, (Statement(m, Facet.EXISTS, YES) for m in suffixes))
+        print(f"{len(rulings):,} decisions", flush=True)
+
+
 def store(arguments: argparse.Namespace, folder: Path) -> None:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
         apart.submit(fill, arguments.data, folder, arguments.words).result()
+        apart.submit(decide, arguments.data, folder).result()
     for command in (
         "--help",
         "show लड़कियों -l hi",

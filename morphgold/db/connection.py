@@ -134,6 +134,30 @@ class Database:
     def frame(self, query: sa.Select[*tuple[Any, ...]]) -> pl.DataFrame:
         return pl.concat(self.batches(query), rechunk=True)
 
+    def long_frame(self, query: sa.Select[*tuple[Any, ...]]) -> pl.DataFrame:
+        """The same, for many rows of short cells in no order.
+
+        SQLite hands each column over as one JSON array, which makes no Python object for a cell
+        and takes under two thirds of the time. It would round a float, so those come quoted.
+        """
+        if not self.is_sqlite:
+            return self.frame(query)
+        rows = query.subquery()
+        schema = {column.name: _DTYPES[column.type.python_type] for column in rows.c}
+        cells = (sa.func.quote(c) if schema[c.name] is pl.Float64 else c for c in rows.c)
+        arrays = (sa.cast(sa.func.json_group_array(cell), sa.LargeBinary) for cell in cells)
+        with self.transaction() as connection:
+            texts = pl.DataFrame(
+                [tuple(connection.execute(sa.select(*arrays)).one())], list(schema), orient="row"
+            )
+        lists = texts.select(
+            pl.col(name)
+            .cast(pl.String)
+            .str.json_decode(pl.List(pl.Int64 if dtype is pl.Int64 else pl.String))
+            for name, dtype in schema.items()
+        )
+        return lists.explode(*schema, empty_as_null=False).cast(pl.Schema(schema), strict=False)
+
     def insert(self, table: sa.Table, frame: pl.DataFrame) -> None:
         """Append a frame, whose columns are named as the table's."""
         quote = self.engine.dialect.identifier_preparer.quote

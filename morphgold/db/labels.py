@@ -23,7 +23,7 @@ def of_words(
     db: Database, query: sa.Select[*tuple[Any, ...]], table: sa.Table, words: Collection[str] | None
 ) -> pl.DataFrame:
     if words is None:
-        return db.frame(query)
+        return db.long_frame(query)
     wanted = sorted(set(words))
     starts = range(0, max(len(wanted), 1), _WORDS_A_QUERY)
     with db.transaction():

@@ -82,7 +82,9 @@ def _contested(evidence: pl.DataFrame) -> pl.DataFrame:
 
 def statuses(evidence: pl.DataFrame) -> pl.DataFrame:
     """The words that are not plainly valid, with their status by the highest and latest claim."""
-    flagged = evidence.drop_nulls("status").select("word")
+    flagged = evidence.drop_nulls("status").select("word", "status")
+    if (flagged["status"] == Status.VALID.value).all():
+        return flagged.clear()
     evidence = evidence.join(flagged, on="word", how="semi")
     claims = standing(evidence)
     claims = claims.join(_contested(evidence), on="word", how="anti")
@@ -91,7 +93,7 @@ def statuses(evidence: pl.DataFrame) -> pl.DataFrame:
 
 
 def candidates(evidence: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFrame:
-    """Every analysis in the running, by word and best first.
+    """Every analysis in the running. Of a word's rows, the best comes first.
 
     The order is tier, then the source's priority, then how many sources agree, then the text of
     the analysis: never the order of import. Among people who agree, the latest decision leads.
@@ -114,7 +116,6 @@ def candidates(evidence: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFram
     ).with_columns(
         confidence=pl.coalesce("confidence", nominal),
         doubted=pl.col("kind") == Kind.DOUBT.value,
-        recency=pl.when(BY_PEOPLE).then("run").otherwise(0),
     )
     predicted = predictions.with_columns(
         tier=pl.lit(Tier.PREDICTED.value), doubted=False, source=pl.lit(None, pl.String)
@@ -122,22 +123,36 @@ def candidates(evidence: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFram
     # A word with a doubt takes no prediction: a model that learned from the same import would
     # only put the doubted boundary back.
     predicted = predicted.join(doubts.select("word"), on="word", how="anti")
-    both = pl.concat([vouched, predicted], how="diagonal_relaxed").with_columns(level=LEVEL)
+    predicted = predicted.sort("rank", maintain_order=True).with_columns(level=Tier.PREDICTED.level)
+    ranked = pl.concat([_best_first(vouched), predicted], how="diagonal_relaxed")
+    return ranked.with_columns(pl.col("level").cast(pl.Int8))
+
+
+def _best_first(claims: pl.DataFrame) -> pl.DataFrame:
+    """With a split's confidence lowered as far as its equals in tier and priority contradict it."""
+    claims = claims.with_columns(level=LEVEL)
+    has_rival = claims["word"].is_duplicated()
     order = [
         (pl.col("word"), False),
         (pl.col("level"), True),
         (pl.col("priority"), True),
-        (pl.col("recency"), True),
+        (pl.when(BY_PEOPLE).then("run").otherwise(0), True),
         (pl.col("roles") != "", True),
         (pl.col("rank"), False),
-        (pl.col("votes"), True),
+        (pl.len().over("word", "level", "segments"), True),
         *((pl.col(name), False) for name in ("depth", *frames.COLUMNS[1:], "source")),
     ]
-    return both.with_columns(votes=pl.len().over("word", "level", "segments")).sort(
+    rivals = claims.filter(has_rival).sort(
         [key.alias(str(i)) for i, (key, _) in enumerate(order)],
         descending=[descending for _, descending in order],
         nulls_last=True,
     )
+    voter = (pl.col("rank") == 0) & pl.col("segments").is_not_null() & (pl.col("level") > 0)
+    voter &= ~BY_PEOPLE  # Their differences are for an adjudicator.
+    equals = ("word", "level", "priority", "depth")
+    share = voter.sum().over(*equals, "segments") / voter.sum().over(*equals)
+    rivals = rivals.with_columns(pl.col("confidence") * pl.when(voter).then(share).otherwise(1.0))
+    return pl.concat([claims.filter(~has_rival), rivals])
 
 
 def resolve(
@@ -167,13 +182,14 @@ def resolve(
     status = statuses(evidence)
     unwanted = status.filter(pl.col("status") != Status.NAME.value)
     ranked = ranked.join(unwanted, on="word", how="anti", maintain_order="left")
-    claims = _inherit_case(_claimed(_first(_share_confidence(ranked))))
+    claims = _inherit_case(_claimed(_first(ranked)))
     entries = claims if only is None else claims.filter(pl.col("word").is_in(list(only)))
     if depth is Depth.FULL:
         entries = _refined(entries, ranked, pack)
         entries = entries if for_boundaries else _by_weakest_part(entries, ranked)
     if grounds is not None:
-        stems = Stems(claims, pack, grounds.statements)
+        vouched = _refined(claims, ranked.filter(pl.col("level") > 0), pack)
+        stems = Stems(vouched, pack, grounds.statements)
         if stems or grounds.statements:
             changed = compose(entries, stems, pack, grounds, depth, min_tier)
             entries = _with(entries, changed)
@@ -204,6 +220,8 @@ def _first(ranked: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with(entries: pl.DataFrame, changed: pl.DataFrame) -> pl.DataFrame:
+    if changed.is_empty():
+        return entries
     kept = entries.join(changed, on="word", how="anti")
     return pl.concat([kept, changed.select(entries.columns)], how="vertical_relaxed")
 
@@ -233,6 +251,8 @@ def _inherit_case(entries: pl.DataFrame) -> pl.DataFrame:
     """Evidence about `years` says more of `Years` than a prediction, but no person saw that."""
     word = pl.col("word")
     guessed = entries.filter(pl.col("source").is_null(), word != word.str.to_lowercase())
+    if guessed.is_empty():
+        return entries
     heirs = entries.drop_nulls("source").join(
         guessed.select(word.str.to_lowercase(), heir=word), on="word"
     )
@@ -245,17 +265,10 @@ def _inherit_case(entries: pl.DataFrame) -> pl.DataFrame:
     return _with(entries, inherited)
 
 
-def _share_confidence(ranked: pl.DataFrame) -> pl.DataFrame:
-    """Lower the confidence of a split as far as its equals in tier and priority contradict it."""
-    voter = (pl.col("rank") == 0) & pl.col("segments").is_not_null() & (pl.col("level") > 0)
-    voter &= ~BY_PEOPLE  # Their differences are for an adjudicator.
-    equals = ("word", "level", "priority", "depth")
-    share = voter.sum().over(*equals, "segments") / voter.sum().over(*equals)
-    return ranked.with_columns(pl.col("confidence") * pl.when(voter).then(share).otherwise(1.0))
-
-
 def _refined(entries: pl.DataFrame, ranked: pl.DataFrame, pack: Pack) -> pl.DataFrame:
     """An entry of depth `inflection` gives way to the best candidate that splits its stem."""
+    if _of_full_depth(ranked).is_empty():
+        return entries
     shallow = entries.filter("is_open")
     deeper = _of_full_depth(ranked).join(
         shallow, on="word", suffix="_shallow", maintain_order="left"

@@ -25,7 +25,7 @@ PREDICTED = """\
 अनुभव अनुभवहीन अनुभवहीन|ों:infl महाविद्यालय विश्व विश्वविद्यालय|ों:infl विद्यालयीन दूतावास घर|ों:infl
 कार कारण कार|ें:infl पान पान|ी:deriv पान|ी:deriv|दार:deriv शक्ति शक्तिहीन शक्तिहीन|ों:infl महीन
 व्याप|ार:deriv व्याप|ार:deriv|ों:infl सफल|ता:deriv सफलता|ओं:infl चल|ता:infl चला|ना:infl चल|ा:infl
-लड़क|ियां:infl नद|ियाँ:infl बेरोजगार
+लड़क|ियां:infl नद|ियाँ:infl बेरोजगार राजनीतिक राजनीतिज्ञ राजनीतिः व्यापार|िक:deriv
 """
 
 
@@ -78,6 +78,7 @@ def test_a_stem_reaches_its_forms_its_derivatives_and_its_compounds(hi, depth):
     assert changes(hi, lambda: hi.correct("विद्यालय", "विद्या|लय", lang="hi"), depth=depth) == {
         "विद्यालय": ("विद्या|लय", "reviewed"),
         "विद्यालयों": ("विद्या|लय|ों", "imported"),
+        "विद्यालयीन": ("विद्या|लय|ीन", "predicted"),
         "महाविद्यालय": ("महा|विद्या|लय", "predicted"),
         "विश्वविद्यालयों": ("विश्व|विद्या|लय|ों", "predicted"),
     }
@@ -105,6 +106,15 @@ def test_a_suffix_that_an_ending_swallows_is_kept_in_the_canonical_form(hi):
     assert row[1:4] == ("बे @@रोजगार @@ियों", "बे @@रोजगार @@ी @@ियों", "रोजगार")
 
 
+def test_a_stem_may_lose_its_last_vowel_but_not_its_last_morph(hi):
+    hi.correct("राजनीति", "राज|नीति", lang="hi")
+    hi.correct("व्यापारी", "व्यापार|ी", lang="hi")
+    rows = hi.segment(["राजनीतिक", "राजनीतिज्ञ", "राजनीतिः", "व्यापारिक"], lang="hi")
+    assert rows["canonical"].to_list() == [
+        *("राज @@नीति @@िक", "राज @@नीति @@ज्ञ", "राजनीतिः", "व्यापार @@िक")
+    ]
+
+
 def test_a_likeness_of_letters_is_no_reason(hi):
     def decide():
         for word, analysis in (("कार", "कार"), ("चला", "चल|ा"), ("पान", "पान")):
@@ -121,7 +131,7 @@ def test_a_suffix_that_is_spelled_like_an_ending_still_composes(hi):
 
 def test_an_imported_stem_composes_unless_it_is_held_out_or_private(hi):
     path = write(hi.path, "stems.tsv", "word\tsegments\nविद्यालय\tविद्या @@लय\n")
-    hi.ingest_lexicon(path, lang="hi", held_out=True, priority=1)
+    hi.ingest_lexicon(path, lang="hi", held_out=True, priority=-1)
     assert splits(hi)["विद्यालयों"][0] == "विद्यालय|ों"
     hi.ingest_lexicon(path, lang="hi", held_out=False, redistribute=False)
     assert splits(hi)["विद्यालयों"] == ("विद्या|लय|ों", "imported")
@@ -212,6 +222,14 @@ def test_a_statement_shows_its_effect_has_it_and_can_be_retracted(hi, kind):
     assert not hi.morphemes.set(lang="hi", **options).made
     assert set(hi.morphemes.retract(options["name"], lang="hi").words["word"]) == set(expected)
     assert hi.gold("hi", depth="full").equals(before)
+
+
+def test_a_word_that_lacks_a_second_root_keeps_its_ending(hi):
+    stem = write(hi.path, "stem.tsv", "word\tsegments\troot\nअनुभवहीन\tअनुभव @@हीन\tअनुभव @@हीन\n")
+    hi.ingest_lexicon(stem, lang="hi")
+    assert splits(hi)["अनुभवहीनों"][0] == "अनुभव|हीन|ों"
+    hi.morphemes.set("हीन", lang="hi", without="अनुभवहीन")
+    assert splits(hi)["अनुभवहीनों"][0] == "अनुभवहीन|ों"
 
 
 def test_a_decision_about_a_word_outranks_a_statement(hi):

@@ -81,7 +81,7 @@ class Stated:
         for place, part in enumerate(parts):
             if (id := self._objection(parts, place)) is None:
                 continue
-            leans_right = part.morph.role in (Role.PREFIX, Role.ROOT) and place + 1 < len(parts)
+            leans_right = part.morph.role is Role.PREFIX and place + 1 < len(parts)
             start = place if leans_right or not place else place - 1
             pair = parts[start : start + 2]
             morphs = [part.morph for part in pair]

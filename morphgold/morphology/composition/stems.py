@@ -44,8 +44,8 @@ class Stems:
         self.imported = vouched.filter(pl.col("level") < DECIDED)
         """There may be very many of these, so each is read only when it is needed."""
         self.decided: dict[str, Stem] = {}
-        self.affixes: dict[tuple[str, Role], Function] = {}
-        """Those that people have used here."""
+        self.affixes: list[Morph] = []
+        """Those that people have used here, or have said to exist."""
         for row in (
             by_people.filter(pl.col("source_id").is_null())
             .sort("run", "word")
@@ -53,12 +53,14 @@ class Stems:
         ):
             parts = self._parts(row, statements)
             self.decided |= {stem.form: stem for stem in self._inside(parts)}
-            self.affixes |= {(p.morph.form, p.morph.role): p.morph.function for p in parts}
+            self.affixes += (part.morph for part in parts if part.morph.role is not Role.ROOT)
         for id, said in statements.of(Facet.EXISTS).items():
             form = said.morpheme.form
             if (said.morpheme.role, said.value) == (Role.ROOT, YES):
                 root = Part(Morph(form, form, Role.ROOT), DECIDED, _STATED, (f"m{id}",))
                 self.decided[form] = Stem(form, (root,))
+            elif said.value == YES:
+                self.affixes.append(Morph(form, form, said.morpheme.role, said.morpheme.function))
         for row in by_people.iter_rows(named=True):
             if stem := self._whole(row["word"], self._parts(row, statements)):
                 self.decided[stem.form] = stem

@@ -8,7 +8,7 @@ import polars as pl
 from morphgold.db.views import Counts
 from morphgold.export import formats
 from morphgold.morphology import frames, gold
-from morphgold.morphology.analysis import Analysis, Depth, Status
+from morphgold.morphology.analysis import Analysis, Depth, Status, Tier
 from morphgold.morphology.composition.entries import Grounds
 from morphgold.morphology.composition.letters import changing_ends
 from morphgold.morphology.morphemes import Statements
@@ -97,8 +97,9 @@ def segment(project: Project, lang: str, lines: Sequence[str], depth: Depth | No
         evidence, predictions = near.evidence, near.predictions
         # A word that was flagged as foreign or as no word still gets its row.
         flagged = gold.statuses(evidence).filter(pl.col("status") != Status.NAME.value)
-        analysed = set(gold.resolve(evidence, predictions, pack)["word"])
-        vouched = set(gold.resolve(evidence, predictions.clear(), pack)["word"])
+        claimed = gold.standing(evidence).drop_nulls("depth")["word"]
+        vouched = set(claimed) - set(flagged["word"])
+        analysed = {*vouched, *predictions["word"]} - set(flagged["word"])
         unseen = [word for word in words if word not in analysed]
         to_model = {
             word
@@ -112,10 +113,10 @@ def segment(project: Project, lang: str, lines: Sequence[str], depth: Depth | No
             guesses.append(predict(project, lang, sorted(to_model)).filter(rank=0))
         evidence = evidence.join(flagged, on="word", how="anti")
         guessed = pl.concat(guesses, how="diagonal_relaxed").join(flagged, on="word", how="anti")
-        unjudged = gold.resolve(
-            evidence.clear(), guesses[1].join(flagged, on="word", how="semi"), pack
-        )
-        entries = formats.tsv(pl.concat([near.entries(evidence, guessed, depth), unjudged]), pack)
+        entries = near.entries(evidence, guessed, depth)
+    unjudged = whole.join(flagged, on="word", how="semi")
+    unjudged = unjudged.with_columns(confidence=0.0, tier=pl.lit(Tier.PREDICTED.value))
+    entries = formats.tsv(pl.concat([entries, unjudged], how="diagonal"), pack)
 
     rows = pl.DataFrame({"word": parted}, schema={"word": pl.List(pl.String)}).with_row_index()
     rows = rows.explode("word", empty_as_null=True)
