@@ -11,7 +11,7 @@ from morphgold.db.store import Store
 from morphgold.morphology import gold
 from morphgold.morphology.analysis import Depth, Tier
 from morphgold.morphology.composition.entries import Grounds
-from morphgold.morphology.inventory import Inventory
+from morphgold.morphology.inventory import MorphemeInventory
 from morphgold.morphology.morphemes import Statements
 from morphgold.morphology.pack import Pack
 
@@ -95,9 +95,9 @@ class View:
         return self.counted(entries, min_count)
 
     @cached_property
-    def inventory(self) -> Inventory:
-        return Inventory(
-            self.entries(depth=Depth.FULL, also=Inventory.NEEDS), self.pack, self.statements
+    def inventory(self) -> MorphemeInventory:
+        return MorphemeInventory(
+            self.entries(depth=Depth.FULL, also=MorphemeInventory.NEEDS), self.pack, self.statements
         )
 
     def counted(self, entries: pl.DataFrame, min_count: int = 0) -> pl.DataFrame:

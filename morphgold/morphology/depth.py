@@ -1,10 +1,21 @@
 """Reading an analysis at a depth, and guessing the roles that its source left unsaid."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from morphgold.morphology.analysis import Analysis, Depth, Function, Morph, Role, restored
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import lower
+
+
+def listed_affixes(morphs: Sequence[Morph], pack: Pack) -> list[bool]:
+    """Whether the pack has each morph as an affix that may stand in its place."""
+    forms = [lower(m.form) for m in morphs]
+    return [
+        (i < len(forms) - 1 and form in pack.prefix_set)
+        or (i > 0 and (form in pack.suffix_set or form in pack.endings))
+        for i, form in enumerate(forms)
+    ]
 
 
 def with_roles(analysis: Analysis, pack: Pack) -> Analysis:
@@ -13,11 +24,7 @@ def with_roles(analysis: Analysis, pack: Pack) -> Analysis:
     if all(m.role is not Role.UNKNOWN for m in morphs):
         return analysis
     forms = [lower(m.form) for m in morphs]
-    listed = [
-        (i < len(forms) - 1 and form in pack.prefix_set)
-        or (i > 0 and (form in pack.suffix_set or form in pack.endings))
-        for i, form in enumerate(forms)
-    ]
+    listed = listed_affixes(morphs, pack)
     root = max(
         range(len(morphs)),
         key=lambda i: (morphs[i].role is Role.ROOT, not listed[i], len(forms[i]), -i),
@@ -85,5 +92,5 @@ def refines(full: Analysis, shallow: Analysis, pack: Pack) -> bool:
         and shallow.boundaries is not None
         and coarse.boundaries == shallow.boundaries
         and full.boundaries != shallow.boundaries
-        and (not shallow.roots or coarse.roots == shallow.roots)
+        and (not shallow.roots or not coarse.roots or coarse.roots == shallow.roots)
     )

@@ -15,7 +15,7 @@ _KEY = {"form": pl.String, "role": pl.String, "function": pl.String, "number": p
 _UNKNOWN = Function.UNKNOWN.value
 
 
-class Inventory:
+class MorphemeInventory:
     """`entries` is the gold at full depth, commonest word first, with the columns of `NEEDS`."""
 
     NEEDS = ("author", "source_id", "level", "claim_level", "claim_source")

@@ -26,6 +26,7 @@ AKSHARA = rf"(?:{HALF_FORM})*\p{{L}}[\p{{M}}{JOINERS}]*|[\s\S]"
 PRETOKEN = rf" ?{WORD}| ?\p{{N}}+| ?[^\s\p{{N}}{_IN_WORD}]+|\s"
 
 _akshara = regex.compile(AKSHARA)
+_syllabic = regex.compile("[\u0900-\u0dff]")
 _many_marks = regex.compile(r"[^\p{ccc=0}\p{Cn}]{100,}")
 
 
@@ -111,3 +112,10 @@ def scripts_of(characters: Iterable[str]) -> set[str | None]:
         unicodedata.name(c, "").partition(" ")[0] if unicodedata.category(c)[0] in "LM" else None
         for c in characters
     }
+
+
+def is_long_enough(form: str, letters: int) -> bool:
+    """To be a root. Two aksharas say as much as several letters of an alphabet."""
+    if not form[:1].isalpha():
+        return False
+    return len(aksharas(form)) > 1 if _syllabic.match(form) else len(form) >= letters

@@ -132,3 +132,16 @@ def test_a_repeated_correction_records_a_new_note_and_keeps_an_old_one(hindi):
         return hindi.show("घरों", lang="hi").evidence.filter("standing")["note"].to_list()
 
     assert [notes(n) for n in ("first", "second", None)] == [["first"], ["second"], ["second"]]
+
+
+@pytest.mark.parametrize(
+    ("word", "typed", "root"),
+    [
+        ("घरों", "घर|ों", "घर"),
+        ("व्यापारी", "व्या|पार|ी", None),
+        ("लड़कियों", "लड़क|ियों", None),
+        ("लड़कियों", "लड़क|ियों = लड़की", "लड़की"),
+    ],
+)
+def test_a_root_that_would_be_a_guess_is_not_reviewed(hindi, word, typed, root):
+    assert hindi.correct(word, typed, lang="hi")["root", "tier"].row(0) == (root, "reviewed")

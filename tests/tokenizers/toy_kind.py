@@ -2,7 +2,7 @@
 
 from morphgold.tokenizers.base import RESERVED
 from morphgold.tokenizers.kinds import KINDS
-from morphgold.tokenizers.kinds.kind import Kind, Option
+from morphgold.tokenizers.kinds.kind import Option, TokenizerKind
 from morphgold.tokenizers.plain import PlainTokenizer, specification, unigram_model
 
 FILE = "toy.json"
@@ -24,7 +24,7 @@ def train(material, vocab_size, shortest):
     return Toy(words[: vocab_size - len(RESERVED) - 1])
 
 
-KIND = Kind(
+KIND = TokenizerKind(
     train=train,
     options={"shortest": Option(int, 3, "the fewest letters of a token.", {"gt": 0})},
     gold=lambda entries, pack: entries.select("word"),

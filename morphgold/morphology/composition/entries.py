@@ -12,7 +12,7 @@ from morphgold.morphology.composition.parts import (
     DECIDED,
     GUESSED,
     LIKELY,
-    Part,
+    WordPart,
     forms,
 )
 from morphgold.morphology.composition.reach import may_change
@@ -118,21 +118,23 @@ def _composed(
     }
 
 
-def _parts(entry: dict[str, Any], analysis: Analysis, pack: Pack) -> list[Part]:
+def _parts(entry: dict[str, Any], analysis: Analysis, pack: Pack) -> list[WordPart]:
     if not analysis.morphs:
-        return [Part(Analysis.whole(analysis.word).morphs[0], GUESSED, LIKELY)]
+        return [WordPart(Analysis.whole(analysis.word).morphs[0], GUESSED, LIKELY)]
     morphs = tuple(morph._replace(canonical=morph.form) for morph in analysis.morphs)
     start, end = stem_span(morphs, pack)
     is_whole = entry["is_open"] and end - start == 1 and morphs[start].role is Role.ROOT
     inner_level = GUESSED if entry["is_open"] else entry["level"]
     return [
-        Part(morph, inner_level, entry["confidence"], is_open=is_whole)
+        WordPart(morph, inner_level, entry["confidence"], is_open=is_whole)
         if start <= place < end
-        else Part(morph, min(entry["claim_level"], _UNSEEN), entry["claim_confidence"])
+        else WordPart(morph, min(entry["claim_level"], _UNSEEN), entry["claim_confidence"])
         for place, morph in enumerate(morphs)
     ]
 
 
-def _split_off_endings(parts: Sequence[Part], pack: Pack) -> tuple[Sequence[Part], Sequence[Part]]:
+def _split_off_endings(
+    parts: Sequence[WordPart], pack: Pack
+) -> tuple[Sequence[WordPart], Sequence[WordPart]]:
     start, end = stem_span(tuple(part.morph for part in parts), pack)
     return parts[start:end], [*parts[:start], *parts[end:]]

@@ -11,10 +11,10 @@ from collections.abc import Iterator, Mapping
 import regex
 
 from morphgold.morphology.analysis import Function, Morph, Role
-from morphgold.morphology.composition.parts import GUESSED, LIKELY, Part
+from morphgold.morphology.composition.parts import GUESSED, LIKELY, WordPart
 from morphgold.morphology.composition.stems import Stem, Stems
 from morphgold.morphology.pack import Pack, Paradigm, Slot, ends_like
-from morphgold.morphology.script import aksharas
+from morphgold.morphology.script import is_long_enough
 
 _SHORTEST_STEM = 4
 _SHORTEST_SECOND_STEM = 5  # After a prefix or a root: there is no user in abuser.
@@ -22,18 +22,10 @@ _LONG_STEM = 7
 _UNHEARD_OF = 0.6  # The nominal confidence in what stands beside a long stem, and nobody knows
 _MOST_ADDED = 4
 _RAREST_MEMBER = 10  # times rarer than its compound
-_SYLLABIC = regex.compile("[\u0900-\u0dff]")
 _VOWEL_SIGN = regex.compile(r"\p{InSC=Vowel_Dependent}")
 _FINAL_SIGN = regex.compile(f"{_VOWEL_SIGN.pattern}$")
 
-Derived = tuple[Stem, list[Part]]
-
-
-def is_long_enough(form: str, letters: int) -> bool:
-    """To be a root. Two aksharas say as much as several letters of an alphabet."""
-    if not form[:1].isalpha():
-        return False
-    return len(aksharas(form)) > 1 if _SYLLABIC.match(form) else len(form) >= letters
+Derived = tuple[Stem, list[WordPart]]
 
 
 def changing_ends(pack: Pack) -> set[str]:
@@ -106,7 +98,7 @@ class Letters:
             return None  # व्यापार|िक has nothing of the ी of व्यापार|ी.
         last = last._replace(morph=last.morph._replace(surface=spelled))
         left, right = (
-            [Part(m, GUESSED, confidence) for m in side] for side in (before, onward[1:])
+            [WordPart(m, GUESSED, confidence) for m in side] for side in (before, onward[1:])
         )
         return stem, [*left, *head, last, *right]
 

@@ -16,7 +16,7 @@ LIKELY = 0.9
 LONGEST_RUN = 6
 
 
-class Part(NamedTuple):
+class WordPart(NamedTuple):
     morph: Morph
     level: int
     """That of the tier which vouches that this is one morph."""
@@ -27,7 +27,7 @@ class Part(NamedTuple):
     """Whether it is a stem of whose inside nothing is known."""
 
 
-class Run(NamedTuple):
+class MorphRun(NamedTuple):
     """Neighbouring parts that hold a root, and how they are spelled as a word of their own."""
 
     start: int
@@ -35,7 +35,7 @@ class Run(NamedTuple):
     form: str
 
 
-def runs(parts: Sequence[Part], below: int) -> Iterator[Run]:
+def runs(parts: Sequence[WordPart], below: int) -> Iterator[MorphRun]:
     """Those of which every part is vouched for below a level."""
     morphs = [part.morph for part in parts]
     for start in range(len(parts)):
@@ -45,10 +45,12 @@ def runs(parts: Sequence[Part], below: int) -> Iterator[Run]:
                 break
             has_root |= morphs[end - 1].role is Role.ROOT
             if has_root:
-                yield Run(start, end, restored(morphs[start:end]))
+                yield MorphRun(start, end, restored(morphs[start:end]))
 
 
-def grafted(parts: Sequence[Part], run: Run, stem: Sequence[Part]) -> list[Part] | None:
+def grafted(
+    parts: Sequence[WordPart], run: MorphRun, stem: Sequence[WordPart]
+) -> list[WordPart] | None:
     """The parts with a stem in the place of a run, spelled as the word spells it there."""
     surface = "".join(part.morph.surface or "" for part in parts[run.start : run.end])
     head = [part.morph.surface or "" for part in stem[:-1]]
@@ -65,5 +67,5 @@ def grafted(parts: Sequence[Part], run: Run, stem: Sequence[Part]) -> list[Part]
     return [*parts[: run.start], *spelled, *parts[run.end :]]
 
 
-def forms(parts: Sequence[Part]) -> list[str]:
+def forms(parts: Sequence[WordPart]) -> list[str]:
     return [part.morph.form for part in parts]

@@ -3,19 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from morphgold.morphology.analysis import Function, Morph, Role, restored
-from morphgold.morphology.composition.letters import is_long_enough
 from morphgold.morphology.composition.parts import (
     DECIDED,
     GUESSED,
     LIKELY,
-    Part,
+    WordPart,
     forms,
     grafted,
     runs,
 )
 from morphgold.morphology.morphemes import NO, YES, Facet, Morpheme, Statements
 from morphgold.morphology.pack import Pack
-from morphgold.morphology.script import lower
+from morphgold.morphology.script import is_long_enough, lower
 
 # How many times commoner than its base a word may be. A short affix is often there by chance, as
 # ी is in पानी, and so needs a base that is about as common as the word.
@@ -41,7 +40,7 @@ class Stated:
                 self.affixes[spelling.form, affix.role is Role.PREFIX] = affix, affirmed[affix]
         self._sizes = sorted({len(form) for form, _ in self.affixes}, reverse=True)
 
-    def split(self, parts: Sequence[Part]) -> list[Part] | None:
+    def split(self, parts: Sequence[WordPart]) -> list[WordPart] | None:
         """With one more affix cut off a stem that only a model has judged, if there is one."""
         for run in sorted(runs(parts, GUESSED + 1), key=lambda run: run.end - run.start):
             inside = parts[run.start : run.end]
@@ -53,11 +52,11 @@ class Stated:
         return None
 
     @staticmethod
-    def _is_cut_so(inside: Sequence[Part], way: Sequence[Part]) -> bool:
+    def _is_cut_so(inside: Sequence[WordPart], way: Sequence[WordPart]) -> bool:
         spelled = ["".join(forms(inside[:n])) for n in range(1, len(inside))]
         return way[0].morph.surface in spelled or inside[-1].morph.function is Function.INFLECTIONAL
 
-    def _ways(self, text: str) -> Iterator[list[Part]]:
+    def _ways(self, text: str) -> Iterator[list[WordPart]]:
         for size in (size for size in self._sizes if size < len(text)):
             for is_prefix, spelling, rest in (
                 (False, text[-size:], text[:-size]),
@@ -71,12 +70,12 @@ class Stated:
                     if self._counts.get(base, 0) >= least and is_long_enough(base, 3):
                         morph = Morph(spelling, affix.form, affix.role, affix.function)
                         way = [
-                            Part(Morph(rest, base, Role.ROOT), GUESSED, LIKELY),
-                            Part(morph, GUESSED, LIKELY, (f"m{id}",)),
+                            WordPart(Morph(rest, base, Role.ROOT), GUESSED, LIKELY),
+                            WordPart(morph, GUESSED, LIKELY, (f"m{id}",)),
                         ]
                         yield way[::-1] if is_prefix else way
 
-    def rejoined(self, parts: Sequence[Part]) -> list[Part] | None:
+    def rejoined(self, parts: Sequence[WordPart]) -> list[WordPart] | None:
         """With a morph that the word does not have joined to its neighbour, if there is one."""
         for place, part in enumerate(parts):
             if (id := self._objection(parts, place)) is None:
@@ -91,7 +90,7 @@ class Stated:
                 continue
             has_root = any(morph.role is Role.ROOT for morph in morphs)
             host = Morph(None, None, Role.ROOT) if has_root else morphs[start == place]
-            joined = Part(
+            joined = WordPart(
                 host._replace(surface=surface, canonical=form),
                 min(part.level for part in pair),
                 max(min(part.confidence for part in pair), LIKELY),
@@ -101,7 +100,7 @@ class Stated:
             return [*parts[:start], joined, *parts[start + 2 :]]
         return None
 
-    def _objection(self, parts: Sequence[Part], place: int) -> int | None:
+    def _objection(self, parts: Sequence[WordPart], place: int) -> int | None:
         morph = parts[place].morph
         for id, said in self._statements.of(Facet.EXISTS, morph.form).items():
             if (
@@ -122,7 +121,7 @@ class Stated:
                 return id
         return None
 
-    def named(self, parts: Sequence[Part]) -> list[Part]:
+    def named(self, parts: Sequence[WordPart]) -> list[WordPart]:
         """With the role, the function and the canonical form that were stated of each morph."""
         named = list(parts)
         for place, part in enumerate(parts):
@@ -136,7 +135,7 @@ class Stated:
                 )
         return named
 
-    def _as_stated(self, parts: Sequence[Part], place: int) -> tuple[Morph, list[int]]:
+    def _as_stated(self, parts: Sequence[WordPart], place: int) -> tuple[Morph, list[int]]:
         morph, ids = parts[place].morph, []
         for is_prefix, beside in ((True, parts[place + 1 :]), (False, parts[:place])):
             affix, id = self.affixes.get((morph.form, is_prefix), (None, 0))

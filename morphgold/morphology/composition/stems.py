@@ -8,17 +8,18 @@ import polars as pl
 
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Analysis, Depth, Function, Morph, Reached, Role, restored
-from morphgold.morphology.composition.parts import DECIDED, Part
-from morphgold.morphology.depth import with_roles
+from morphgold.morphology.composition.parts import DECIDED, WordPart
+from morphgold.morphology.depth import listed_affixes, with_roles
 from morphgold.morphology.morphemes import YES, Facet, Statements
 from morphgold.morphology.pack import Pack
+from morphgold.morphology.script import is_long_enough
 
 _STATED = 0.99
 
 
 class Stem(NamedTuple):
     form: str
-    parts: tuple[Part, ...]
+    parts: tuple[WordPart, ...]
 
     @property
     def level(self) -> int:
@@ -57,7 +58,7 @@ class Stems:
         for id, said in statements.of(Facet.EXISTS).items():
             form = said.morpheme.form
             if (said.morpheme.role, said.value) == (Role.ROOT, YES):
-                root = Part(Morph(form, form, Role.ROOT), DECIDED, _STATED, (f"m{id}",))
+                root = WordPart(Morph(form, form, Role.ROOT), DECIDED, _STATED, (f"m{id}",))
                 self.decided[form] = Stem(form, (root,))
             elif said.value == YES:
                 self.affixes.append(Morph(form, form, said.morpheme.role, said.morpheme.function))
@@ -79,17 +80,17 @@ class Stems:
     def _rows(self) -> dict[str, int]:
         return {word: n for n, word in enumerate(self.imported["word"])}
 
-    def _parts(self, row: dict[str, Any], statements: Statements) -> tuple[Part, ...]:
+    def _parts(self, row: dict[str, Any], statements: Statements) -> tuple[WordPart, ...]:
         analysis = with_stated_roles(
             frames.from_row([row[c] for c in frames.COLUMNS]), self._pack, statements
         )
         level, confidence = min(DECIDED, row["level"]), row["confidence"]
         return tuple(
-            Part(morph._replace(canonical=morph.form), level, confidence, (f"w{row['id']}",))
+            WordPart(morph._replace(canonical=morph.form), level, confidence, (f"w{row['id']}",))
             for morph in analysis.morphs
         )
 
-    def _whole(self, word: str, parts: tuple[Part, ...]) -> Stem | None:
+    def _whole(self, word: str, parts: tuple[WordPart, ...]) -> Stem | None:
         is_inflected = any(self._inflects(part.morph) for part in (parts[0], parts[-1]))
         return None if is_inflected else Stem(word, parts)
 
@@ -101,7 +102,7 @@ class Stems:
         derives = morph.form in pack.suffix_set or morph.form in pack.usually_derivational.split()
         return morph.role is Role.SUFFIX and morph.form in pack.endings and not derives
 
-    def _inside(self, parts: tuple[Part, ...]) -> Iterator[Stem]:
+    def _inside(self, parts: tuple[WordPart, ...]) -> Iterator[Stem]:
         morphs = [part.morph for part in parts]
         starts = [
             n for n, m in enumerate(morphs) if m.role in (Role.ROOT, Role.PREFIX) and m.surface
@@ -121,7 +122,7 @@ def with_stated_roles(analysis: Analysis, pack: Pack, statements: Statements) ->
     """Fill in unknown roles: by what people have stated of the morphs, and else by guessing."""
     if all(morph.role is not Role.UNKNOWN for morph in analysis.morphs):
         return analysis
-    last = len(analysis.morphs) - 1
+    last, listed = len(analysis.morphs) - 1, listed_affixes(analysis.morphs, pack)
 
     def stated(place: int, morph: Morph) -> Morph:
         for said in statements.of(Facet.EXISTS, morph.form).values():
@@ -129,7 +130,12 @@ def with_stated_roles(analysis: Analysis, pack: Pack, statements: Statements) ->
             fits = place < last if role is Role.PREFIX else place > 0 or role is Role.ROOT
             if morph.role is Role.UNKNOWN and said.value == YES and fits:
                 return morph._replace(role=role)
-        return morph
+        could_be_word = pack.suffixes and not listed[place] and is_long_enough(morph.form, 4)
+        return (
+            morph._replace(role=Role.ROOT)
+            if could_be_word and morph.role is Role.UNKNOWN
+            else morph
+        )
 
     morphs = tuple(stated(*pair) for pair in enumerate(analysis.morphs))
     return with_roles(Analysis(analysis.word, morphs, analysis.depth, analysis.roots), pack)

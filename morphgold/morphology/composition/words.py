@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from morphgold.morphology.analysis import Function, Role
 from morphgold.morphology.composition.letters import Letters
-from morphgold.morphology.composition.parts import DECIDED, Part, Run, forms, grafted, runs
+from morphgold.morphology.composition.parts import DECIDED, MorphRun, WordPart, forms, grafted, runs
 from morphgold.morphology.composition.stated import Stated
 from morphgold.morphology.composition.stems import Stems
 from morphgold.morphology.morphemes import Statements
@@ -22,7 +22,7 @@ class Composer:
         self.letters = Letters(stems, pack, counts)
         self.stated = Stated(statements, pack, counts) if statements else None
 
-    def compose(self, parts: Sequence[Part], *, inside_stems: bool) -> list[Part]:
+    def compose(self, parts: Sequence[WordPart], *, inside_stems: bool) -> list[WordPart]:
         """Without `inside_stems`, a stem of whose inside nothing is known stays as it is."""
         composed = list(parts)
         for _ in range(_MOST_STEPS if inside_stems or not any(p.is_open for p in parts) else 0):
@@ -38,7 +38,7 @@ class Composer:
             composed = fewer
         return self.stated.named(composed)
 
-    def _with_stem(self, parts: Sequence[Part]) -> list[Part] | None:
+    def _with_stem(self, parts: Sequence[WordPart]) -> list[WordPart] | None:
         # Of two ways to one stem, that which keeps more of the word's own analysis is the better.
         ways = sorted(self._ways(parts), key=lambda way: (-way[0], len(way[1].form)))
         for _, run, stem in ways:
@@ -51,7 +51,9 @@ class Composer:
                 return spliced
         return None
 
-    def _ways(self, parts: Sequence[Part]) -> Iterator[tuple[int, Run, Sequence[Part]]]:
+    def _ways(
+        self, parts: Sequence[WordPart]
+    ) -> Iterator[tuple[int, MorphRun, Sequence[WordPart]]]:
         for run in runs(parts, DECIDED):
             level = max(part.level for part in parts[run.start : run.end])
             stem = self._stems.get(run.form) or self._stems.get(lower(run.form))
@@ -60,7 +62,9 @@ class Composer:
             elif derived := self.letters.derive(lower(run.form)):
                 yield len(derived[0].form), run, derived[1]
 
-    def _deriving(self, stem: Sequence[Part], replaced: Sequence[Part]) -> Sequence[Part]:
+    def _deriving(
+        self, stem: Sequence[WordPart], replaced: Sequence[WordPart]
+    ) -> Sequence[WordPart]:
         """An affix inside a stem derives. Without a pack, only a source tells where a stem ends."""
         if not self._pack.endings and not replaced[0].is_open:
             return stem

@@ -1,15 +1,18 @@
 """A person's decision about a word, given in the terminal or in Python."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from morphgold.db.labels import difference
 from morphgold.errors import MorphgoldError
 from morphgold.ingest.lexicons.entries import Context, RowError, SetAside
 from morphgold.ingest.storing import current_user
 from morphgold.morphology import frames, gold
-from morphgold.morphology.analysis import Depth, Status, Tier
+from morphgold.morphology.analysis import Analysis, Depth, Status, Tier
 from morphgold.morphology.decisions import Decision
-from morphgold.morphology.depth import with_roles
+from morphgold.morphology.depth import listed_affixes, with_roles
 from morphgold.morphology.notation import display, parse_several
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import nfc
@@ -19,12 +22,37 @@ from morphgold.verify.review.deciding import Ruling, claims_of, replaced_by
 log = logging.getLogger(__name__)
 
 
-def decision(word: str, text: str | None, depth: Depth, status: Status, pack: Pack) -> Decision:
+class Typed(NamedTuple):
+    decision: Decision
+    restores: bool
+    """Whether its author wrote restored forms or tags, and not only where to cut."""
+
+
+def decision(word: str, text: str | None, depth: Depth, status: Status, pack: Pack) -> Typed:
     word = checked_word(word, pack if text else Pack())
     analyses = parse_several(word, text or "", depth)
     if not analyses and status is Status.VALID:
         raise MorphgoldError(f"give an analysis of {word!r}, such as batt|ing, or a --status")
-    return Decision(word, tuple(with_roles(analysis, pack) for analysis in analyses), status)
+    evident = tuple(_with_evident_roles(analysis, pack) for analysis in analyses)
+    only_cuts = all(a.canonical == a.segments for a in analyses) and set(text or "").isdisjoint(
+        ":#+=＋＝"
+    )
+    return Typed(Decision(word, evident, status), not only_cuts)
+
+
+def _with_evident_roles(analysis: Analysis, pack: Pack) -> Analysis:
+    """Where the pack lists all morphs but one, that is the root. Any other would be a guess."""
+    listed = listed_affixes(analysis.morphs, pack)
+    return with_roles(analysis, pack) if listed.count(False) == 1 else analysis
+
+
+def _without_false_root(typed: Analysis, candidates: Sequence[Analysis]) -> Analysis:
+    """The pieces of लड़क|ियों do not say that its root is लड़क, where others say that it is लड़की."""
+    rivals = (c for c in candidates if c.segments == typed.segments and c.canonical)
+    if len(typed.morphs) < 2 or all(rival.canonical == typed.segments for rival in rivals):
+        return typed
+    pieces = tuple(morph._replace(canonical=None) for morph in typed.morphs)
+    return replace(typed, morphs=pieces, roots=())
 
 
 def checked_word(word: str, pack: Pack) -> str:
@@ -35,16 +63,22 @@ def checked_word(word: str, pack: Pack) -> str:
 
 
 def correct(
-    project: Project, lang: str, said: Decision, tier: Tier, note: str | None, author: str | None
+    project: Project, lang: str, typed: Typed, tier: Tier, note: str | None, author: str | None
 ) -> None:
     """Put a decision in the place of the author's earlier one, unless it says nothing new."""
-    store, word, author = project.store, said.word, author or current_user()
-    ruling = Ruling(said, tier, note=note)
+    store, said, author = project.store, typed.decision, author or current_user()
+    word = said.word
     with store.writing():
         evidence = store.evidence.of(lang, [word], notes=True)
         predictions = store.predictions.of(lang, [word], alternatives=True)
-        seen = dict.fromkeys(map(display, frames.analyses(gold.candidates(evidence, predictions))))
-        claims = claims_of([ruling._replace(seen="\n".join(seen) or None)])
+        candidates = list(frames.analyses(gold.candidates(evidence, predictions)))
+        if not typed.restores:
+            said = said._replace(
+                analyses=tuple(_without_false_root(a, candidates) for a in said.analyses)
+            )
+        ruling = Ruling(said, tier, note=note)
+        seen = "\n".join(dict.fromkeys(map(display, candidates)))
+        claims = claims_of([ruling._replace(seen=seen or None)])
         earlier = replaced_by(gold.decided(evidence).filter(author=author), [ruling])
         said_keys = [*frames.COLUMNS, "tier", "rank", "status", *(["note"] if note else [])]
         new, gone = difference(earlier, claims, said_keys)

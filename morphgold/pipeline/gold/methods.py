@@ -111,7 +111,7 @@ class GoldMethods(Feature):
         )
         tier = Tier.ADJUDICATED if adjudicate else Tier.REVIEWED
         corrections.correct(self._project, lang, said, tier, note, author)
-        return self.segment(said.word, lang=lang)
+        return self.segment(said.decision.word, lang=lang)
 
     def retract(self, word: str, *, lang: str, author: str | None = None) -> pl.DataFrame:
         """Withdraw a person's decision. Returns the word's row as `segment` now gives it."""

@@ -13,7 +13,7 @@ from morphgold.errors import MorphgoldError, member, unknown
 from morphgold.ingest.storing import current_user
 from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Depth, Function, Role
-from morphgold.morphology.inventory import Inventory
+from morphgold.morphology.inventory import MorphemeInventory
 from morphgold.morphology.morphemes import (
     NO,
     YES,
@@ -271,7 +271,7 @@ def _checked_gloss(gloss: str) -> str:
     return gloss
 
 
-def _merged_names(inventory: Inventory, wanted: Morpheme) -> list[str]:
+def _merged_names(inventory: MorphemeInventory, wanted: Morpheme) -> list[str]:
     """Of those that it has become a spelling of."""
     merges = inventory.statements.of(Facet.SAME_AS, wanted.form).values()
     spellings = (
@@ -280,7 +280,7 @@ def _merged_names(inventory: Inventory, wanted: Morpheme) -> list[str]:
     return [name for s in spellings for name in inventory.find(inventory.statements.merged(s)[0])]
 
 
-def _no_such(name: str, inventory: Inventory) -> MorphgoldError:
+def _no_such(name: str, inventory: MorphemeInventory) -> MorphgoldError:
     start = _any_role(name).form[:1]
     alike = inventory.morphemes.filter(pl.col("form").str.starts_with(start))["morpheme"].head(5000)
     hint = str(unknown("morpheme", name, alike))
@@ -292,7 +292,7 @@ def _no_such(name: str, inventory: Inventory) -> MorphgoldError:
 
 
 def _chosen(
-    name: str, inventory: Inventory, role: Role | None, function: Function | None
+    name: str, inventory: MorphemeInventory, role: Role | None, function: Function | None
 ) -> Morpheme:
     """The one morpheme that a user means. It need not be in the inventory yet."""
     morpheme = _any_role(name)
@@ -318,7 +318,7 @@ def _chosen(
 
 
 def _merging(
-    spelling: Morpheme, into: Morpheme, inventory: Inventory, note: str | None
+    spelling: Morpheme, into: Morpheme, inventory: MorphemeInventory, note: str | None
 ) -> Statement:
     if (spelling.role is Role.ROOT) != (into.role is Role.ROOT) or (
         spelling.role is Role.PREFIX
@@ -365,7 +365,9 @@ def _changes(before: pl.DataFrame, after: pl.DataFrame) -> tuple[pl.DataFrame, i
     return recut, len(both) - len(recut)
 
 
-def _decisions(rows: pl.DataFrame, morphemes: pl.DataFrame, inventory: Inventory) -> pl.DataFrame:
+def _decisions(
+    rows: pl.DataFrame, morphemes: pl.DataFrame, inventory: MorphemeInventory
+) -> pl.DataFrame:
     """Retracted and superseded ones too."""
     spellings = morphemes.select(pl.concat_list("allomorphs", "form"), "role").explode("allomorphs")
     concerned = set(spellings.iter_rows())

@@ -8,12 +8,12 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from morphgold.tokenizers.kinds import baselines, morph, morphpiece, morphtok, superbpe, sutra
-from morphgold.tokenizers.kinds.kind import Kind, Option
+from morphgold.tokenizers.kinds.kind import Option, TokenizerKind
 
 if TYPE_CHECKING:
     from morphgold.tokenizers.base import Tokenizer
 
-KINDS: dict[str, Kind] = {
+KINDS: dict[str, TokenizerKind] = {
     "morph": morph.KIND,
     "sutra": sutra.KIND,
     "morphpiece": morphpiece.KIND,

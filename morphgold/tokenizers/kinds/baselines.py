@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from morphgold.tokenizers.kinds.kind import Kind, Material
+from morphgold.tokenizers.kinds.kind import Material, TokenizerKind
 
 if TYPE_CHECKING:
     from morphgold.tokenizers.base import Tokenizer
 
 
-def _trained_by(trainer: str) -> Kind:
+def _trained_by(trainer: str) -> TokenizerKind:
     def train(material: Material, vocab_size: int) -> "Tokenizer":
         from morphgold.tokenizers import baselines
 
         tokenizer: Tokenizer = getattr(baselines, trainer)(material.pretokens, vocab_size)
         return tokenizer
 
-    return Kind(train=train)
+    return TokenizerKind(train=train)
 
 
 BPE = _trained_by("train_bpe")

@@ -32,15 +32,15 @@ class Material(NamedTuple):
     pretokens: "DataFrame"
     """`pretoken, count`."""
     gold: "DataFrame"
-    """What `Kind.gold` gave."""
+    """What `TokenizerKind.gold` gave."""
     packs: Sequence[Mapping[str, Any]]
-    """The `Kind.pack_parts` of each language."""
+    """The `TokenizerKind.pack_parts` of each language."""
     text: Callable[[], Iterator[str]]
     """Running text, in blocks."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Kind:
+class TokenizerKind:
     """A tokenizer is stale when what its kind reads has changed, so a kind asks for no more."""
 
     train: Callable[..., "Tokenizer"]

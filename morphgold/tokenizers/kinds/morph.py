@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from morphgold.morphology.analysis import Tier
-from morphgold.tokenizers.kinds.kind import EXTRA_TOKENS, Kind, Material
+from morphgold.tokenizers.kinds.kind import EXTRA_TOKENS, Material, TokenizerKind
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -31,4 +31,4 @@ def _train(material: Material, vocab_size: int, extra_tokens: float | None) -> "
     return train_morph(material.pretokens, material.gold, vocab_size, extra_tokens=extra_tokens)
 
 
-KIND = Kind(train=_train, options={"extra_tokens": EXTRA_TOKENS}, gold=_gold)
+KIND = TokenizerKind(train=_train, options={"extra_tokens": EXTRA_TOKENS}, gold=_gold)

@@ -3,7 +3,14 @@
 from typing import TYPE_CHECKING
 
 from morphgold.tokenizers.defaults import FUSED_EXTRA_TOKENS, MIN_COUNT
-from morphgold.tokenizers.kinds.kind import BPE_FILE, EXTRA_TOKENS, Files, Kind, Material, Option
+from morphgold.tokenizers.kinds.kind import (
+    BPE_FILE,
+    EXTRA_TOKENS,
+    Files,
+    Material,
+    Option,
+    TokenizerKind,
+)
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -43,7 +50,7 @@ def _load(files: Files) -> "Tokenizer":
     return MorphPiece.from_files(files)
 
 
-KIND = Kind(
+KIND = TokenizerKind(
     train=_train,
     options={
         "extra_tokens": EXTRA_TOKENS,

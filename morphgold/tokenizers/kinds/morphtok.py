@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from morphgold.tokenizers.kinds.kind import BPE_FILE, Files, Kind, Material
+from morphgold.tokenizers.kinds.kind import BPE_FILE, Files, Material, TokenizerKind
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -31,4 +31,4 @@ def _load(files: Files) -> "Tokenizer":
     return MorphTok.from_files(files)
 
 
-KIND = Kind(train=_train, gold=_gold, files=(BPE_FILE, CUTS_FILE), load=_load)
+KIND = TokenizerKind(train=_train, gold=_gold, files=(BPE_FILE, CUTS_FILE), load=_load)

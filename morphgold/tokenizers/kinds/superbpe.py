@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from morphgold.tokenizers.defaults import TRANSITION
-from morphgold.tokenizers.kinds.kind import Kind, Material, Option
+from morphgold.tokenizers.kinds.kind import Material, Option, TokenizerKind
 
 if TYPE_CHECKING:
     from morphgold.tokenizers.base import Tokenizer
@@ -15,7 +15,7 @@ def _train(material: Material, vocab_size: int, transition: float) -> "Tokenizer
     return train_superbpe(material.pretokens, material.text(), vocab_size, transition=transition)
 
 
-KIND = Kind(
+KIND = TokenizerKind(
     train=_train,
     options={
         "transition": Option(

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from morphgold.tokenizers.defaults import GAMMA, SCHEDULE, Schedule
-from morphgold.tokenizers.kinds.kind import Kind, Material, Option
+from morphgold.tokenizers.kinds.kind import Material, Option, TokenizerKind
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -26,7 +26,7 @@ def _train(material: Material, vocab_size: int, gamma: float, schedule: Schedule
     )
 
 
-KIND = Kind(
+KIND = TokenizerKind(
     train=_train,
     options={
         "gamma": Option(float, GAMMA, "the rigidity at the first merge.", {"ge": 0, "le": 100}),
