@@ -168,9 +168,7 @@ def offered(folder: Path, sample: dict[str, tuple[set[int], set[int]]], *, show:
             tally.update(right=is_right, complex=bool(must), whole=bool(must) and not any(ways))
             if show and not is_right:
                 print(f"  Not offered: {word}")
-    print(
-        f"The right analysis is a candidate for {tally['right']} of {len(sample)} words."
-    )
+    print(f"The right analysis is a candidate for {tally['right']} of {len(sample)} words.")
     print(f"Of {tally['complex']} words with a boundary, {tally['whole']} are offered only whole.")
 
 

@@ -124,7 +124,8 @@ def _decide(context: typer.Context, method: Callable[..., "Effect"]) -> None:
         effect.retagged
     )
     verb = "would change" if dry_run or asks else "changes"
-    print(f"This {verb} the split of {len(effect.words):,} words{retagged}.")
+    count = len(effect.words)
+    print(f"This {verb} the analysis of {count:,} word{'s' * (count != 1)}{retagged}.")
     examples = effect.words.head(_EXAMPLES)
     print_rows([(before, "→", after) for _, before, after, _ in examples.iter_rows()], "  ")
     if asks and typer.confirm("Record it?", default=True, abort=True):

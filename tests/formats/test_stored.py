@@ -56,6 +56,15 @@ def test_work_goes_on_in_it(old):
     assert scores["value"][0] > 0
 
 
+def test_its_sources_keep_their_settings_and_its_outputs_are_its_own(old):
+    with Workspace(old) as workspace:
+        again = workspace.ingest_lexicon(old / "gold.tsv", lang="hi")
+        assert again.select("depth", "changed").row(0) == ("inflection", False)
+        assert "gold" not in workspace.status().filter(state="stale")["name"]
+        workspace.export("sigmorphon", lang="hi", output=old / "hi.tsv")
+    assert not (old / "hi.tsv").read_text("utf-8").startswith("word")
+
+
 def test_its_release_is_pulled(old, workspace):
     workspace.releases.pull(old / "release")
     assert samples.standing(workspace, "घरों", "hi") == ("घर|ों", "reviewed")

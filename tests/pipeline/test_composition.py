@@ -1,12 +1,17 @@
 """One decision reaches every word that it is about, and no other."""
 
+import random
 import shutil
 
 import polars as pl
 import pytest
 
 from morphgold import MorphgoldError, Workspace
+from morphgold.db.purposes import Purpose
+from morphgold.export.release import checks
 from morphgold.morphology import frames
+from morphgold.morphology.analysis import Depth
+from morphgold.morphology.morphemes import NO, YES, Facet, Morpheme, Statement
 from morphgold.morphology.notation import parse
 from tests.samples import write
 
@@ -26,6 +31,7 @@ PREDICTED = """\
 कार कारण कार|ें:infl पान पान|ी:deriv पान|ी:deriv|दार:deriv शक्ति शक्तिहीन शक्तिहीन|ों:infl महीन
 व्याप|ार:deriv व्याप|ार:deriv|ों:infl सफल|ता:deriv सफलता|ओं:infl चल|ता:infl चला|ना:infl चल|ा:infl
 लड़क|ियां:infl नद|ियाँ:infl बेरोजगार राजनीतिक राजनीतिज्ञ राजनीतिः व्यापार|िक:deriv
+विदेश विदेशी कहानी असफलता
 """
 
 
@@ -138,6 +144,12 @@ def test_an_imported_stem_composes_unless_it_is_held_out_or_private(hi):
     assert released(hi, "1").filter(word="विद्यालयों")["segments"].to_list() == [["विद्यालय", "ों"]]
 
 
+def test_an_imported_homograph_does_not_overrule_the_model(hi):
+    clipping = "word\tsegments\tcanonical\nकार\tक @@ार\tमोटरक @@ार\n"
+    hi.ingest_lexicon(write(hi.path, "odd.tsv", clipping), lang="hi")
+    assert [splits(hi)[word][0] for word in ("कार", "कारें")] == ["क|ार", "कार|ें"]
+
+
 def test_at_full_depth_an_entry_is_as_sure_as_its_weakest_part(hi):
     assert splits(hi, depth="full", min_tier="imported") == {}
     full = hi.gold("hi", depth="full")
@@ -201,7 +213,7 @@ STATEMENTS = {
             "शक्तिहीनों": "शक्ति|हीन|ों",
         },
     ),
-    "a prefix": ({"name": "विश्व#"}, {}),
+    "a prefix": ({"name": "अ#"}, {"असफलता": "अ|सफलता"}),
     "no suffix": ({"name": "#ार", "absent": True}, {"व्यापार": "व्यापार", "व्यापारों": "व्यापार|ों"}),
     "no derivational suffix": ({"name": "#ता:deriv", "absent": True}, {"सफलता": "सफलता"}),
     "a root": ({"name": "पानी", "role": "root"}, {"पानी": "पानी", "पानीदार": "पानी|दार"}),
@@ -222,6 +234,36 @@ def test_a_statement_shows_its_effect_has_it_and_can_be_retracted(hi, kind):
     assert not hi.morphemes.set(lang="hi", **options).made
     assert set(hi.morphemes.retract(options["name"], lang="hi").words["word"]) == set(expected)
     assert hi.gold("hi", depth="full").equals(before)
+
+
+def test_a_short_suffix_needs_a_base_that_is_another_word_and_about_as_common(hi):
+    hi.morphemes.set("पानी", lang="hi", role="root")
+    hi.morphemes.set("#ी", lang="hi")
+    rows = hi.segment(["विदेशी", "कहानी", "पानी"], lang="hi")
+    assert rows["canonical"].to_list() == ["विदेश @@ी", "कहानी", "पानी"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_statements_leave_a_sound_gold(hi, seed):
+    rng, store = random.Random(seed), hi._store
+    rows = hi.morphemes.list("hi")["morpheme", "examples"].rows()
+    said = []
+    for name, examples in rng.sample(rows, 14):
+        morpheme = Morpheme.parse(name)
+        alike = [other for other, _ in rows if Morpheme.parse(other).role is morpheme.role]
+        choices = [
+            *((Facet.EXISTS, answer) for answer in (YES, NO, NO)),
+            (Facet.LACKS, examples[0]),
+            (Facet.SAME_AS, rng.choice(alike)),
+        ]
+        said.append(Statement(morpheme, *rng.choice(choices)))
+    store.morphemes.append("hi", store.runs.add("hi", "correction"), said)
+    shown = hi._project.language("hi").to(Purpose.SHOW)
+    for depth in (None, *Depth):
+        entries = shown.entries(depth=depth)
+        assert list(checks.malformed(entries)) == []
+        assert "reviewed" not in entries["tier"] and "morpheme" in entries["reached"]
+    assert shown.inventory.morphemes["morpheme"].is_unique().all()
 
 
 def test_a_word_that_lacks_a_second_root_keeps_its_ending(hi):
@@ -290,7 +332,7 @@ def test_the_inventory_is_exported_as_text_and_kept_up_to_date(hi):
 
 def test_the_commands_show_the_effect_and_explain_mistakes(hi, cli):
     code, printed, _ = cli("morpheme", "set", "हीन", "--role", "suffix", "-l", "hi")
-    assert code == 0 and "changes the split of 4 words" in printed and "शक्ति|हीन" in printed
+    assert code == 0 and "changes the analysis of 4 words" in printed and "शक्ति|हीन" in printed
     assert "#हीन is a suffix" in cli("morpheme", "show", "हीन", "-l", "hi")[1]
     assert "#हीन" in cli("morpheme", "list", "--role", "suffix", "-l", "hi")[1]
     mistakes = {

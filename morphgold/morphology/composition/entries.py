@@ -108,7 +108,7 @@ def _composed(
     return dict(zip(frames.COLUMNS, frames.to_row(analysis), strict=True)) | {
         "level": level,
         "tier": _TIERS[level].value,
-        "confidence": min(link, *(part.confidence for part in judged)),
+        "confidence": min([link, *(part.confidence for part in judged)]),
         "ending_confidence": link,
         "source": entry["claim_source"],
         "reached": (

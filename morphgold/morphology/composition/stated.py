@@ -66,7 +66,9 @@ class Stated:
                     continue
                 affix, id = self.affixes[spelling, is_prefix]
                 least = max(1, self._counts.get(text, 0) / _OUTNUMBERING[size <= _SHORT])
-                for base in [rest] if is_prefix else [rest, *self._pack.restore(rest, spelling)]:
+                # Behind a single letter, any stem could be restored to some word.
+                restores = not is_prefix and size > 1
+                for base in [rest, *(self._pack.restore(rest, spelling) if restores else ())]:
                     if self._counts.get(base, 0) >= least and is_long_enough(base, 3):
                         morph = Morph(spelling, affix.form, affix.role, affix.function)
                         way = [

@@ -6,7 +6,7 @@ from morphgold.morphology.analysis import Function, Role
 from morphgold.morphology.composition.letters import Letters
 from morphgold.morphology.composition.parts import DECIDED, MorphRun, WordPart, forms, grafted, runs
 from morphgold.morphology.composition.stated import Stated
-from morphgold.morphology.composition.stems import Stems
+from morphgold.morphology.composition.stems import Stem, Stems
 from morphgold.morphology.morphemes import Statements
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import lower
@@ -55,9 +55,9 @@ class Composer:
         self, parts: Sequence[WordPart]
     ) -> Iterator[tuple[int, MorphRun, Sequence[WordPart]]]:
         for run in runs(parts, DECIDED):
-            level = max(part.level for part in parts[run.start : run.end])
+            inside = parts[run.start : run.end]
             stem = self._stems.get(run.form) or self._stems.get(lower(run.form))
-            if stem and stem.level > level:
+            if stem and _outranks(stem, inside):
                 yield len(stem.form), run, stem.parts
             elif derived := self.letters.derive(lower(run.form)):
                 yield len(derived[0].form), run, derived[1]
@@ -75,3 +75,17 @@ class Composer:
             else part
             for part in stem
         ]
+
+
+def _outranks(stem: Stem, parts: Sequence[WordPart]) -> bool:
+    """A lexicon's word may be a mere homograph, as cyclo = tricycle + o is of cyclo-.
+
+    So against a model that has learned from it, it brings only other cuts, and regular ones.
+    """
+    if any(part.level >= stem.level for part in parts):
+        return False
+    if stem.level >= DECIDED or parts[0].is_open:
+        return True
+    cuts, others = ([len(p.morph.surface or "") for p in side[:-1]] for side in (stem.parts, parts))
+    first = stem.parts[0].morph
+    return cuts != others and lower(first.form[:1]) == lower(stem.form[:1])
