@@ -15,7 +15,8 @@ from morphgold.cli.process import app
 from morphgold.evaluate.segmenter import Report
 from morphgold.export.publishing import Pushed
 from morphgold.pipeline.gold.history import History
-from morphgold.pipeline.gold.morphemes import Effect, Family, Morphemes
+from morphgold.pipeline.gold.morphemes import Family, Morphemes
+from morphgold.pipeline.gold.statements import Effect
 from morphgold.pipeline.llm.methods import Llm
 from morphgold.pipeline.llm.verification import Estimate, Verification
 from morphgold.pipeline.models.contest import Comparison

@@ -14,7 +14,7 @@ from morphgold.morphology.analysis import Function, Role
 if TYPE_CHECKING:
     import polars as pl
 
-    from morphgold.pipeline.gold.morphemes import Effect
+    from morphgold.pipeline.gold.statements import Effect
 
 morpheme = group("List the roots and affixes, and decide about them.")
 app.add_typer(morpheme, name="morpheme")

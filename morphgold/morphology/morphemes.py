@@ -53,12 +53,13 @@ class Morpheme(NamedTuple):
             )
         return cls(form, role, function, number)
 
+    @property
+    def untagged(self) -> "Morpheme":
+        return self._replace(function=Function.UNKNOWN)
+
     def covers(self, other: "Morpheme") -> bool:
         """A name without a function stands for the form in any function."""
-        return self._replace(function=other.function) == other and self.function in (
-            Function.UNKNOWN,
-            other.function,
-        )
+        return self in (other, other.untagged)
 
     def is_spelled_by(self, morph: Morph) -> bool:
         """As far as the morph says what it is."""
@@ -130,7 +131,14 @@ class Statements:
 
     def __init__(self, standing: pl.DataFrame) -> None:
         latest = {said.topic: (id, said) for id, said in read_statements(standing).items()}
-        self.by_id = dict(sorted(latest.values()))
+        # What is said of #er overrules what was said before of #er:deriv.
+        self.by_id = dict(
+            sorted(
+                (id, said)
+                for id, said in latest.values()
+                if id >= latest.get(said._replace(morpheme=said.morpheme.untagged).topic, (id,))[0]
+            )
+        )
         self.authors: dict[int, str] = dict(standing.select("id", "author").iter_rows())
         self._by_form: dict[tuple[str, Facet], list[int]] = defaultdict(list)
         for id, said in self.by_id.items():

@@ -14,7 +14,8 @@ from morphgold.pipeline.artifacts.target import Target
 from morphgold.pipeline.gold.exports import ExportTarget
 from morphgold.pipeline.gold.segmenter import SegmenterTarget
 from morphgold.pipeline.project import Project
-from morphgold.pipeline.sources.ingestion import Ingestion, ingest
+from morphgold.pipeline.sources.changes import ingest
+from morphgold.pipeline.sources.ingestion import Ingestion
 from morphgold.pipeline.sources.shelf import Frozen
 from morphgold.pipeline.tokenizers.target import TokenizerTarget
 

@@ -285,6 +285,14 @@ def test_a_decision_about_a_word_outranks_a_statement(hi):
     ]
 
 
+def test_of_two_statements_on_one_point_the_later_holds(hi, caplog):
+    for name, absent in (("#हीन:deriv", False), ("#हीन", True), ("#हीन:deriv", False)):
+        hi.morphemes.set(name, lang="hi", absent=absent, author="ravi" if absent else "asha")
+        assert ("@@" in hi.segment("शक्तिहीन", lang="hi")["segments"].item()) != absent
+    hi.morphemes.set("#हीन:deriv", lang="hi", absent=True, author="ravi")
+    assert "asha had decided that #हीन:deriv is a suffix" in caplog.text
+
+
 def test_a_merge_makes_one_morpheme_with_two_spellings(hi):
     hi.morphemes.set("#ियां", lang="hi", gloss="PL")
     hi.morphemes.merge("#ियां", "#ियाँ", lang="hi", author="asha")

@@ -104,12 +104,12 @@ class Stated:
 
     def _objection(self, parts: Sequence[WordPart], place: int) -> int | None:
         morph = parts[place].morph
-        for id, said in self._statements.of(Facet.EXISTS, morph.form).items():
-            if (
-                said.value == NO
-                and parts[place].level < DECIDED
-                and said.morpheme.is_spelled_by(morph)
-            ):
+        verdicts = self._statements.of(Facet.EXISTS, morph.form).items()
+        latest = [(id, said.value) for id, said in verdicts if said.morpheme.is_spelled_by(morph)][
+            -1:
+        ]
+        for id, value in latest:
+            if value == NO and parts[place].level < DECIDED:
                 return id
         for id, said in self._statements.of(Facet.LACKS, morph.form).items():
             # The affix of one analysis is the second root of another.

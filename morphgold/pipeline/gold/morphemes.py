@@ -1,18 +1,16 @@
 """`Workspace.morphemes`: the inventory, and decisions about it."""
 
-import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
 
-from morphgold.db.morphemes import to_rows
 from morphgold.db.purposes import Purpose
 from morphgold.db.views import View
 from morphgold.errors import MorphgoldError, member, unknown
 from morphgold.ingest.storing import current_user
 from morphgold.morphology import frames, gold
-from morphgold.morphology.analysis import Depth, Function, Role
+from morphgold.morphology.analysis import Function, Role
 from morphgold.morphology.inventory import MorphemeInventory
 from morphgold.morphology.morphemes import (
     NO,
@@ -20,18 +18,17 @@ from morphgold.morphology.morphemes import (
     Facet,
     Morpheme,
     Statement,
-    Statements,
     read_statements,
 )
 from morphgold.morphology.notation import display
 from morphgold.morphology.script import nfc
 from morphgold.pipeline.gold.corrections import checked_word
 from morphgold.pipeline.gold.history import run_times
+from morphgold.pipeline.gold.statements import Effect, decide
 from morphgold.pipeline.project import Feature
 
-log = logging.getLogger(__name__)
-
 _LONGEST_GLOSS = 200
+_TRAILING = {Role.SUFFIX, Role.CLITIC}
 
 
 @dataclass(frozen=True)
@@ -43,18 +40,6 @@ class Family:
     """`morpheme, word, analysis, tier, reached, confidence, count`, commonest first."""
     decisions: pl.DataFrame
     """`id, at, author, says, holds, note`."""
-
-
-@dataclass(frozen=True)
-class Effect:
-    """What a decision changes in the gold at full depth."""
-
-    made: list[str]
-    withdrawn: list[str]
-    words: pl.DataFrame
-    """`word, before, after, count`, commonest first."""
-    retagged: int
-    """Further words, in which only a morph's role or function changes."""
 
 
 Several = str | Iterable[str]
@@ -139,7 +124,7 @@ class Morphemes(Feature):
             said.insert(0, (Facet.EXISTS, NO if absent else YES))
         statements = [Statement(morpheme, facet, value, note=note) for facet, value in said]
         statements += [_merging(spelling, morpheme, inventory, note) for spelling in spellings]
-        return self._decide(lang, statements, (), author, dry_run)
+        return decide(self._project, lang, statements, (), author, dry_run)
 
     def merge(
         self,
@@ -157,8 +142,13 @@ class Morphemes(Feature):
         spelling, morpheme = (_chosen(given, inventory, None, None) for given in (name, into))
         if not inventory.find(spelling) and not _merged_names(inventory, spelling):
             raise _no_such(name, inventory)
-        return self._decide(
-            lang, [_merging(spelling, morpheme, inventory, note)], (), author, dry_run
+        return decide(
+            self._project,
+            lang,
+            [_merging(spelling, morpheme, inventory, note)],
+            (),
+            author,
+            dry_run,
         )
 
     def retract(
@@ -190,46 +180,7 @@ class Morphemes(Feature):
                 f"{author} has made {which} about {name} to retract; "
                 "`morphgold morpheme show` lists them"
             )
-        return self._decide(lang, [], ids, author, dry_run)
-
-    def _decide(
-        self,
-        lang: str,
-        statements: Sequence[Statement],
-        retracted: Sequence[int],
-        author: str | None,
-        dry_run: bool,
-    ) -> Effect:
-        """An author's new statement takes the place of their last on the same topic."""
-        store, author = self._store, author or current_user()
-        with store.reading() if dry_run else store.writing():
-            shown = self._shown(lang)
-            standing = gold.standing(store.morphemes.of(lang))
-            holding = {said.topic: (id, said) for id, said in shown.statements.by_id.items()}
-            new = [s for s in statements if not _repeats(s, author, holding, shown.statements)]
-            topics = {said.topic for said in new}
-            theirs = read_statements(standing.filter(author=author))
-            gone = {
-                id: said for id, said in theirs.items() if id in retracted or said.topic in topics
-            }
-            for said in new:
-                id, last = holding.get(said.topic, (0, said))
-                if id not in gone and last[:3] != said[:3]:
-                    log.warning("%s had decided that %s", shown.statements.authors[id], last)
-            first_id = (store.morphemes.latest(lang) or 0) + 1
-            added = to_rows(new).with_columns(
-                id=first_id + pl.int_range(pl.len()), author=pl.lit(author)
-            )
-            kept = standing.filter(~pl.col("id").is_in(list(gone)))
-            after = Statements(pl.concat([kept, added], how="diagonal_relaxed"))
-            words, retagged = _changes(
-                shown.inventory.entries, shown.entries(depth=Depth.FULL, statements=after)
-            )
-            if (new or gone) and not dry_run:
-                run = store.runs.add(lang, "correction", author=author)
-                store.morphemes.retract(lang, run, standing.filter(pl.col("id").is_in(list(gone))))
-                store.morphemes.append(lang, run, new)
-        return Effect([*map(str, new)], [*map(str, gone.values())], words, retagged)
+        return decide(self._project, lang, [], ids, author, dry_run)
 
     def list(
         self,
@@ -320,49 +271,13 @@ def _chosen(
 def _merging(
     spelling: Morpheme, into: Morpheme, inventory: MorphemeInventory, note: str | None
 ) -> Statement:
-    if (spelling.role is Role.ROOT) != (into.role is Role.ROOT) or (
-        spelling.role is Role.PREFIX
-    ) != (into.role is Role.PREFIX):
+    if spelling.role is not into.role and not {spelling.role, into.role} <= _TRAILING:
         raise MorphgoldError(f"{spelling.name} is a {spelling.role}, and {into.name} a {into.role}")
     _, merges = inventory.statements.merged(into)
     passed = [into, *(Morpheme.parse(inventory.statements.by_id[id].value) for id in merges)]
     if any(map(spelling.covers, passed)):
         raise MorphgoldError(f"{into.name} is {spelling.name} already, or a spelling of it")
     return Statement(spelling, Facet.SAME_AS, into.name, note=note)
-
-
-def _repeats(
-    said: Statement,
-    author: str,
-    holding: dict[tuple[object, ...], tuple[int, Statement]],
-    statements: Statements,
-) -> bool:
-    if said.topic not in holding:
-        return False
-    id, last = holding[said.topic]
-    return (
-        statements.authors[id] == author and last[:3] == said[:3] and said.note in (None, last.note)
-    )
-
-
-def _changes(before: pl.DataFrame, after: pl.DataFrame) -> tuple[pl.DataFrame, int]:
-    forms = ["word", "segments", "canonical", "root"]
-    changed = after.join(
-        before,
-        on=[*forms, "roles", "functions"],
-        how="anti",
-        nulls_equal=True,
-        maintain_order="left",
-    )
-    old = changed.select("word").join(before, on="word", maintain_order="left")
-    both = changed.select(
-        "word",
-        before=pl.Series(map(display, frames.analyses(old)), dtype=pl.String),
-        after=pl.Series(map(display, frames.analyses(changed)), dtype=pl.String),
-        count="count",
-    )
-    recut = both.filter(pl.col("before") != pl.col("after"))
-    return recut, len(both) - len(recut)
 
 
 def _decisions(

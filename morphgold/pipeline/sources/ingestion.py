@@ -1,4 +1,4 @@
-"""Ingesting sources: naming them, skipping those that have not changed, and storing the rest."""
+"""One source on its way into the store: its name, its settings, and whether it has changed."""
 
 import logging
 import re
@@ -12,11 +12,9 @@ from typing import Self
 import polars as pl
 
 from morphgold.db.corpora import Counted
-from morphgold.db.purposes import Purpose
 from morphgold.db.sources import Source
-from morphgold.errors import MorphgoldError, unknown
+from morphgold.errors import MorphgoldError
 from morphgold.files import digest, file_digest
-from morphgold.ingest import storing
 from morphgold.ingest.corpus import is_remote, read_corpus
 from morphgold.ingest.lexicon import read_lexicon
 from morphgold.ingest.lexicons.entries import Context
@@ -27,7 +25,6 @@ from morphgold.pipeline.project import Project
 from morphgold.pipeline.sources import keeping
 from morphgold.pipeline.sources.rejects import report_rejects
 from morphgold.pipeline.sources.settings import CorpusSettings, LexiconSettings, SourcesPart
-from morphgold.pipeline.sources.withdrawal import withdraw_model
 from morphgold.shards import Shards
 
 log = logging.getLogger(__name__)
@@ -244,66 +241,3 @@ def _is_piped(locator: str) -> bool:
 def _credited(source: Source, name: str) -> Source:
     license, credit = _PUBLIC.get(name, (None, None))
     return replace(source, license=license, credit=credit)
-
-
-def ingest(project: Project, ingestions: Sequence[Ingestion]) -> pl.DataFrame:
-    """Read everything first, then store all of it or none. Returns a row for each source."""
-    stale = [ingestion for ingestion in ingestions if ingestion.why_stale()]
-    read = {ingestion: ingestion.read() for ingestion in stale}
-    rows = []
-    with project.store.writing():
-        for ingestion in ingestions:
-            source, changed = ingestion.held(), False
-            if ingestion in read:
-                source, contents = read[ingestion]
-                changed = _store(project, source := ingestion.finished(source), contents)
-            assert source is not None
-            rows.append(_described(source) | {"changed": changed})
-        for lang in sorted({ingestion.lang for ingestion in ingestions}):
-            _screen(project, lang)
-    for ingestion in ingestions:
-        ingestion.shards.discard()
-    return pl.DataFrame(rows)
-
-
-def _store(project: Project, source: Source, contents: Counted | pl.DataFrame) -> bool:
-    if isinstance(contents, Counted):
-        return storing.store_corpus(project.store, source, contents)
-    before = project.store.sources.named(source.lang, source.name)
-    if before and Purpose.LEARN.sees(before) and not Purpose.LEARN.sees(source):
-        withdraw_model(project, source.lang, contents, f"{source.name}, which is now held out")
-    return storing.store_lexicon(project.store, source, contents)
-
-
-def remove(project: Project, lang: str, name: str) -> None:
-    store = project.store
-    with store.writing():
-        source = store.sources.named(lang, name)
-        if source is None:
-            raise unknown("source", name, (s.name for s in store.sources.of(lang)))
-        if Purpose.LEARN.sees(source) and not Purpose.PUBLISH.sees(source):
-            # Once it is gone, nothing would keep the model's copy of it out of a release.
-            claims = store.evidence.claimed_by(lang, [source])
-            withdraw_model(project, lang, claims, f"{name}, which was not to be redistributed")
-        storing.remove_source(store, source)
-        _screen(project, lang)
-
-
-def _screen(project: Project, lang: str) -> None:
-    if doubts := storing.screen(project.store, lang):
-        log.info("%s: the corpus casts doubt on %s imported analyses", lang, f"{doubts:,}")
-
-
-def _described(source: Source) -> dict[str, object]:
-    summary = source.summary
-    return {
-        "lang": source.lang,
-        "name": source.name,
-        "kind": source.kind,
-        "format": ", ".join(summary.get("formats", ())) or None,
-        "depth": source.depth,
-        "words": summary["words"],
-        "running_words": summary.get("running_words"),
-        "rejected": summary.get("rejected", 0),
-        "set_aside": [{"reason": why, "count": n} for why, n in summary["set_aside"].items()],
-    }

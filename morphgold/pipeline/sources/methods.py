@@ -100,14 +100,15 @@ class SourceMethods(Feature):
 
     def remove_source(self, name: str, *, lang: str) -> None:
         """Drop a corpus's counts, or retract a lexicon's analyses."""
-        from morphgold.pipeline.sources import ingestion
+        from morphgold.pipeline.sources import changes
 
-        ingestion.remove(self._project, lang, name)
+        changes.remove(self._project, lang, name)
 
     def _ingest(
         self, entries: Iterable[CorpusSettings | LexiconSettings], cluster: str | None = None
     ) -> pl.DataFrame:
-        from morphgold.pipeline.sources.ingestion import Ingestion, ingest
+        from morphgold.pipeline.sources.changes import ingest
+        from morphgold.pipeline.sources.ingestion import Ingestion
 
         return ingest(
             self._project, [Ingestion(self._project, e, cluster=cluster) for e in entries]
