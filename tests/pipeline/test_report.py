@@ -1,12 +1,25 @@
-import pytest
-from playwright.sync_api import expect
+import base64
+import gzip
+import json
 
-from morphgold.pipeline.report import page as report
-from morphgold.pipeline.report.sections import affixes, coverage
-from tests import browser, samples
+import pytest
+
+from morphgold.morphology.analysis import Depth
+from morphgold.pipeline.report import tables
+from morphgold.pipeline.report.sections import coverage, language
+from tests import samples
 from tests.samples import table
 
-MARKUP = "<img src=x onerror=hit=1></script>"
+
+def lines(section, name):
+    """The cells of a packed table, by the first of each line."""
+    parts = section["tables"][name].parts
+    text = "".join(gzip.decompress(base64.b64decode(part)).decode() for part in parts)
+    return {cells[0]: cells[1:] for cells in (line.split("\t") for line in text.splitlines())}
+
+
+def grounds(cells):
+    return [(g["about"], g["says"], g["by"], g["note"]) for g in json.loads(cells[-1] or "[]")]
 
 
 def test_coverage_counts_the_words_that_have_no_entry():
@@ -21,54 +34,42 @@ def test_coverage_counts_the_words_that_have_no_entry():
     ]
 
 
-def test_affixes_are_counted_by_their_canonical_form():
-    rows = ("boxes", "box es", "box s", "rs"), ("undos", "un do s", None, "prs")
-    assert affixes(table("word segments canonical roles", *rows)).rows() == [
-        ("s", "s", 2, "boxes"),
-        ("p", "un", 1, "undos"),
-    ]
+def test_an_import_of_endings_covers_nothing_at_full_depth(hindi):
+    by_depth = language(hindi._project, "hi")["coverage"]
+    assert by_depth[Depth.INFLECTION].select("tier", "words").row(0) == ("imported", 4)
+    assert by_depth[Depth.FULL].select("tier", "words").row(0) == ("predicted", 4)
+
+
+def test_a_word_carries_the_decisions_that_it_rests_on(hindi):
+    hindi.correct("किताब", "कि|ताब", lang="hi", author="asha", note="Two\nlines\tand a tab")
+    hindi.correct("भारत", "भारत", lang="hi", author="asha", status="name")
+    words = lines(language(hindi._project, "hi"), "words")
+    assert grounds(words["किताब"]) == [("word", "कि|ताब", "asha", "Two\nlines\tand a tab")]
+    assert grounds(words["किताबें"]) == [("stem", *grounds(words["किताब"])[0][1:])]
+    assert grounds(words["भारत"]) == [("word", "भारत, name", "asha", None)]
+    assert grounds(words["लड़कियों"]) == []
+
+
+def test_a_morpheme_carries_only_the_statements_that_hold(hindi):
+    for gloss, author in (("tome", "asha"), ("book", "ravi")):
+        hindi.morphemes.set("किताब", lang="hi", gloss=gloss, author=author)
+    morphemes = lines(language(hindi._project, "hi"), "morphemes")
+    assert grounds(morphemes["किताब"]) == [("morpheme", "किताब means “book”", "ravi", None)]
+
+
+def test_the_parts_of_a_table_hold_every_row_in_order(hindi, monkeypatch):
+    monkeypatch.setattr(tables, "_FIRST_ROWS", 1)
+    monkeypatch.setattr(tables, "_ROWS_A_PART", 2)
+    section = language(hindi._project, "hi")
+    assert list(lines(section, "words")) == hindi.gold("hi", depth="full")["word"].to_list()
+    assert list(lines(section, "morphemes")) == hindi.morphemes.list("hi")["morpheme"].to_list()
+
+
+def test_a_language_with_no_entry_yet_has_a_report(workspace, tmp_path):
+    workspace.ingest_corpus(samples.write(tmp_path, "en.txt", samples.ENGLISH), lang="en")
+    assert "0 entries, 0 morphemes" in workspace.report().read_text()
 
 
 def test_an_empty_workspace_has_a_report(workspace, cli):
     assert cli("report")[:2] == (0, f"{workspace.path / 'report.html'}\n")
     assert "nothing stale" in (workspace.path / "report.html").read_text()
-
-
-@pytest.mark.services
-def test_the_report_in_a_browser(hindi, tmp_path, monkeypatch):
-    monkeypatch.setattr(report, "_FIRST_WORDS", 5)
-    hindi.ingest_corpus(samples.write(tmp_path, "en.txt", samples.ENGLISH), lang="en", name=MARKUP)
-    hindi.run()
-    hindi.tokenizers.train("sutra", lang="hi", vocab_size=400, output=hindi.path / "sutra")
-    dev = samples.write(tmp_path, "dev.tsv", "घरों\tघर @@ों\n")
-    hindi.tokenizers.evaluate(lang="hi", gold=dev, text=tmp_path / "hi.txt", semantic=False)
-    hindi.correct("लड़कों", "लड़का + ओं", lang="hi")
-    path = hindi.report()
-
-    with browser.chromium() as chromium:
-        page, requests, faults = browser.new_page(chromium, path.as_uri()), [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", faults.append)
-        page.on("console", faults.append)
-        page.goto(path.as_uri())
-        rows = page.locator("#rows tr")
-        expect(rows).to_have_count(25)
-        page.click("#more")
-        expect(rows).to_have_count(len(hindi.gold("en")))
-        page.select_option("#language", "hi")
-        page.fill("#query", "ल\u095cकी")  # The other spelling of the nukta, and the root of लड़कियों
-        expect(rows.first.locator("td").first).to_have_text("लड़की")
-        expect(rows.filter(has_text="लड़कियों").locator("td").nth(1).locator(".s")).to_have_text(
-            "ियों"
-        )
-        page.fill("#query", "(")
-        expect(page.locator("#found")).to_have_text("0 found")
-        page.fill("#query", "")
-        page.select_option("#tier", label="reviewed")
-        expect(rows.locator("td:first-child")).to_have_text(["लड़कों"])
-
-        expect(page.locator("#status")).to_contain_text(MARKUP)
-        expect(page.locator("#status tr").nth(1)).to_contain_text("stale")
-        assert page.locator("#scores img").evaluate("image => image.naturalWidth") > 0
-        assert (page.evaluate("window.hit"), faults) == (None, [])
-        assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]

@@ -1,7 +1,6 @@
 """The report: the state of a workspace, as one HTML file that needs no network."""
 
 import base64
-import gzip
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
@@ -16,17 +15,8 @@ from morphgold.pipeline.report import scores, sections
 from morphgold.version import __version__
 
 _HERE = Path(__file__).parent
-_FIRST_WORDS = 2000
+_SCRIPTS = ("tables.js", "search.js", "drawing.js", "explorer.js")
 _OLD_HEAD = " · morphgold</title>\n<style>".encode()
-
-
-def _packed(words: pl.DataFrame) -> list[str]:
-    """Lines of tab-separated cells, compressed. The first few come apart, to be shown at once."""
-    parts = words.head(_FIRST_WORDS), words.slice(_FIRST_WORDS)
-    texts = (
-        part.write_csv(separator="\t", include_header=False, quote_style="never") for part in parts
-    )
-    return [base64.b64encode(gzip.compress(text.encode(), 4, mtime=0)).decode() for text in texts]
 
 
 def _shown(value: object) -> str:
@@ -63,11 +53,10 @@ def write_report(
     )
     environment.filters |= {
         "shown": _shown,
-        "packed": _packed,
         "percent": lambda value: "–" if value is None else f"{value:.1%}",
         "base64": lambda text: base64.b64encode(text.encode()).decode(),
     }
-    script = (_HERE / "words.js").read_text(encoding="utf-8")
+    script = "\n".join((_HERE / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     page = environment.get_template("page.html").render(
         title=project.root.name,
         version=__version__,

@@ -5,9 +5,11 @@ from typing import Any
 import polars as pl
 
 from morphgold.db.purposes import Purpose
-from morphgold.morphology.analysis import Tier
-from morphgold.morphology.gold import LEVEL
+from morphgold.morphology.analysis import Depth, Role, Tier
+from morphgold.morphology.inventory import MorphemeInventory
+from morphgold.pipeline.gold.history import run_times
 from morphgold.pipeline.project import Project
+from morphgold.pipeline.report import grounds, tables
 from morphgold.verify.llm import summary
 
 NO_ENTRY = "no entry"
@@ -16,28 +18,25 @@ _AFFIXES = 24
 
 
 def language(project: Project, lang: str) -> dict[str, Any]:
-    shown = project.language(lang).to(Purpose.SHOW)
-    entries = shown.entries()
+    shown, times = project.language(lang).to(Purpose.SHOW), run_times(project, lang)
+    entries = shown.entries(depth=Depth.FULL, also=(*MorphemeInventory.NEEDS, "rests_on"))
+    inventory = MorphemeInventory(entries, shown.pack, shown.statements)
+    morphemes = inventory.morphemes
+    by_depth = {Depth.INFLECTION: shown.entries(depth=Depth.INFLECTION), Depth.FULL: entries}
+    is_affix = pl.col("role").is_in([Role.PREFIX.value, Role.SUFFIX.value, Role.CLITIC.value])
     return {
         "code": lang,
         "name": shown.pack.name or lang,
         "size": len(entries),
-        "coverage": coverage(entries, shown.counts),
+        "inventory_size": len(morphemes),
+        "coverage": {depth: coverage(rows, shown.counts) for depth, rows in by_depth.items()},
         "llm": summary.by_model(project.store, lang).drop("input_tokens", "output_tokens"),
-        "affixes": affixes(entries),
-        "words": entries.select(
-            "word",
-            "segments",
-            canonical=pl.when(pl.col("canonical").ne_missing(pl.col("segments"))).then("canonical"),
-            roles="roles",
-            root=pl.when(pl.col("root") != pl.col("word"))
-            .then("root")
-            .when(pl.col("root").is_null())
-            .then(pl.lit("?")),
-            tier=LEVEL,
-            confidence=(pl.col("confidence") * 100).round().cast(pl.Int8),
-            count="count",
-        ),
+        "affixes": morphemes.filter(is_affix, pl.col("words") > 0).head(_AFFIXES),
+        "glosses": morphemes.select("morpheme", "gloss").drop_nulls().rows(),
+        "tables": {
+            "words": tables.words(inventory, grounds.of_words(shown, entries, times)),
+            "morphemes": tables.morphemes(inventory, grounds.of_morphemes(shown, inventory, times)),
+        },
     }
 
 
@@ -54,15 +53,3 @@ def coverage(entries: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
         "text": pl.col("count") / pl.col("count").sum(),
     }
     return by_tier.sort("tier").select("tier", "words", **shares).fill_nan(None)
-
-
-def affixes(entries: pl.DataFrame) -> pl.DataFrame:
-    """`role, affix, words, example`. The entries come commonest first, and so give the example."""
-    split = entries.filter(pl.col("roles").str.contains("[psc]")).select(
-        "word",
-        role=pl.col("roles").str.extract_all("."),
-        affix=pl.coalesce("canonical", "segments").str.split(" "),
-    )
-    morphs = split.explode("role", "affix").filter(pl.col("role").is_in(["p", "s", "c"]))
-    counted = morphs.group_by("role", "affix").agg(words=pl.len(), example=pl.col("word").first())
-    return counted.sort("words", "affix", "role", descending=[True, False, False]).head(_AFFIXES)
