@@ -135,7 +135,7 @@ def test_it_opens_on_the_commonest_words_and_gives_the_rest_on_demand(report, fi
     report.page.select_option("#language", "hi")
     words = filled.gold("hi", depth="full")["word"].to_list()
     assert report.words() == words[:25]
-    expect(report.page.locator("#found")).to_have_text(f"{len(words)} found")
+    expect(report.page.locator("#found")).to_have_text(f"{len(words)} in all")
     report.page.click("#more")
     assert report.words() == words
     expect(report.page.locator("#rows tr").nth(25).locator("a").first).to_be_focused()

@@ -26,7 +26,7 @@ function currentState() {
 
 const addressOf = (state) => address({ ...state, rows: state.rows > PAGE && state.rows });
 
-function drawResults(state, { morphemes, alike, rows, byTier, total }) {
+function drawResults(state, { morphemes, alike, rows, byTier, total, isAll }) {
   const { lang, view } = state;
   const sought = new Set(morphemes.map((morpheme) => morpheme.name));
   byId("entries").replaceChildren(
@@ -35,7 +35,7 @@ function drawResults(state, { morphemes, alike, rows, byTier, total }) {
   byId("rows").replaceChildren(...(view === "words" ? rows.map((row) => wordRow(lang, row, sought)) : []));
   byId("inventory").replaceChildren(...(view === "words" ? [] : rows.map((row) => morphemeRow(lang, row))));
   const tiers = [...byTier].filter(([, size]) => size).reverse();
-  byId("found").value = `${number(total)} found`;
+  byId("found").value = `${number(total)} ${isAll ? "in all" : "found"}`;
   byId("tally").replaceChildren(...tiers.map(([tier, size]) => element("span", "", tierLabel(tier), ` ${number(size)}`)));
   byId("shares").replaceChildren(...tiers.map(([tier, size]) => share(tier, size)));
   const text = cleaned(state.q);

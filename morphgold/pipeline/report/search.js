@@ -78,7 +78,7 @@ async function listed(table, state, test, narrowing, signal) {
     return isCounted && others.length === state.rows;
   }, signal);
   const total = state.tier ? byTier.get(state.tier) : [...byTier.values()].reduce((a, b) => a + b);
-  return { rows: [...exact, ...others].slice(0, state.rows), byTier, total };
+  return { rows: [...exact, ...others].slice(0, state.rows), byTier, total, isAll: isCounted && !state.tier };
 }
 
 // Words, with the morphemes through which they were found, and any that are spelled `alike`.
