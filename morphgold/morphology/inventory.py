@@ -4,15 +4,12 @@ from functools import cached_property
 
 import polars as pl
 
-from morphgold.morphology import frames
-from morphgold.morphology.analysis import Function, Reached, Role, Tier
-from morphgold.morphology.composition.stems import with_stated_roles
+from morphgold.morphology.analysis import Function, Role, Tier
 from morphgold.morphology.morphemes import Facet, Morpheme, Statement, Statements
 from morphgold.morphology.pack import Pack
+from morphgold.morphology.uses import KEY, find_uses, to_frame, to_morphemes
 
 _EXAMPLES = 5
-_KEY = {"form": pl.String, "role": pl.String, "function": pl.String, "number": pl.Int64}
-_UNKNOWN = Function.UNKNOWN.value
 
 
 class MorphemeInventory:
@@ -26,40 +23,49 @@ class MorphemeInventory:
     @cached_property
     def uses(self) -> pl.DataFrame:
         """`word, morpheme, place, surface` and the morpheme's parts: a row for each morph."""
-        return self._uses.join(self._names, on=list(_KEY), maintain_order="left")
+        return self._uses.join(self._names, on=KEY, maintain_order="left")
 
     @cached_property
     def morphemes(self) -> pl.DataFrame:
         """A row for each morpheme that a word has or a person has spoken of, most words first."""
-        surface = pl.col("surface").str.to_lowercase()
-        is_spelling = (surface != pl.col("form").str.to_lowercase()) & (surface != "")
-        counted = (
-            self._uses.unique([*_KEY, "word"], keep="first", maintain_order=True)
-            .group_by(*_KEY)
-            .agg(
-                allomorphs=surface.filter(is_spelling).unique(maintain_order=True),
+        uses = self.uses.unique(["morpheme", "word"], keep="first", maintain_order=True)
+        stated = self._stated()
+
+        def listed(name: str, *rows: pl.DataFrame) -> pl.DataFrame:
+            pairs = pl.concat(rows).drop_nulls().unique(maintain_order=True)
+            return pairs.group_by("morpheme").agg(name)
+
+        def said(column: str, name: str) -> pl.DataFrame:
+            return stated.select("morpheme", pl.col(column).alias(name)).explode(name)
+
+        spelled = uses.filter(pl.col("surface") != pl.col("form"), pl.col("surface") != "")
+        spelled = spelled.select(
+            "morpheme", "form", allomorphs=pl.col("surface").str.to_lowercase()
+        )
+        spelled = spelled.filter(pl.col("allomorphs") != pl.col("form").str.to_lowercase())
+        vouchers = (
+            uses.select("morpheme", vouched_by="voucher").drop_nulls().unique().sort("vouched_by")
+        )
+        parts = (
+            uses.group_by("morpheme").agg(
+                pl.col("count").sum(),
+                pl.col("level").max(),
                 words=pl.len().cast(pl.Int64),
-                count=pl.col("count").sum(),
-                level=pl.col("level").max(),
-                vouched_by=pl.col("voucher").drop_nulls().unique().sort(),
                 examples=pl.col("word").head(_EXAMPLES),
-            )
+            ),
+            listed("allomorphs", spelled.drop("form"), said("spellings", "allomorphs")),
+            listed("vouched_by", said("authors", "vouched_by"), vouchers),
+            stated,
         )
-        every = self._names.join(counted, on=list(_KEY), how="left").join(
-            self._stated(), on="morpheme", how="left"
-        )
-        no_names = pl.lit([], pl.List(pl.String))
-
-        def union(*columns: str) -> pl.Expr:
-            return pl.concat_list(pl.col(c).fill_null(no_names) for c in columns).list.unique(
-                maintain_order=True
-            )
-
+        every = self._names
+        for part in parts:
+            every = every.join(part, on="morpheme", how="left")
+        none = pl.lit([], pl.List(pl.String))
         level = pl.when(pl.col("exists").is_not_null()).then(Tier.REVIEWED.level)
         return every.select(
             "morpheme",
             *("form", "role", "function"),
-            allomorphs=union("allomorphs", "spellings"),
+            allomorphs=pl.col("allomorphs").fill_null(none),
             gloss="gloss",
             words=pl.col("words").fill_null(0),
             count=pl.col("count").fill_null(0),
@@ -67,9 +73,9 @@ class MorphemeInventory:
                 {t.level: t.value for t in Tier}, return_dtype=pl.String
             ),
             exists="exists",
-            vouched_by=union("authors", "vouched_by"),
+            vouched_by=pl.col("vouched_by").fill_null(none),
             note="note",
-            examples=union("examples"),
+            examples=pl.col("examples").fill_null(none),
         ).sort("words", "morpheme", descending=[True, False])
 
     def find(self, wanted: Morpheme) -> list[str]:
@@ -77,7 +83,7 @@ class MorphemeInventory:
         alike = self._names.filter(form=wanted.form)
         return [
             name
-            for name, morpheme in zip(alike["morpheme"], _morphemes(alike), strict=True)
+            for name, morpheme in zip(alike["morpheme"], to_morphemes(alike), strict=True)
             if (
                 wanted._replace(role=morpheme.role) if wanted.role is Role.UNKNOWN else wanted
             ).covers(morpheme)
@@ -85,164 +91,25 @@ class MorphemeInventory:
 
     @cached_property
     def _uses(self) -> pl.DataFrame:
-        morphs = self._with_functions(self._morphs())
-        if self.statements.of(Facet.HAS):
-            owners = [
-                (s.morpheme.form, s.morpheme.role.value, s.value, s.morpheme.number)
-                for s in self.statements.of(Facet.HAS).values()
-            ]
-            numbers = pl.DataFrame(owners, ["form", "role", "owner", "stated"], orient="row")
-            for column in ("stem", "word"):
-                morphs = morphs.join(
-                    numbers,
-                    left_on=["form", "role", column],
-                    right_on=["form", "role", "owner"],
-                    how="left",
-                    maintain_order="left",
-                )
-                morphs = morphs.with_columns(number=pl.coalesce("stated", "number")).drop("stated")
-        return self._merged(morphs).drop("stem")
-
-    def _morphs(self) -> pl.DataFrame:
-        entries = self.entries.with_row_index()
-        roleless = entries.filter(pl.col("roles").str.contains("u"))
-        guessed = (
-            with_stated_roles(a, self._pack, self.statements) for a in frames.analyses(roleless)
-        )
-        entries = pl.concat(
-            [
-                entries.join(roleless, on="index", how="anti"),
-                frames.replace_analyses(roleless, guessed),
-            ]
-        ).sort("index")
-        has_morphs, is_local = pl.col("roles") != "", pl.col("source_id").is_null()
-        form = (
-            pl.when(has_morphs)
-            .then(pl.coalesce("canonical", "segments"))
-            .otherwise("root")
-            .str.split(" ")
-        )
-        size = form.list.len()
-
-        def letters(column: str, otherwise: str) -> pl.Expr:
-            return (
-                pl.when(has_morphs)
-                .then(pl.col(column).str.extract_all("."))
-                .otherwise(pl.lit(otherwise).repeat_by(size))
-            )
-
-        is_inflected_root = pl.col("roles").str.contains("^r[sc]*$") & pl.col(
-            "functions"
-        ).str.contains("^ui*$")
-        morphs = entries.select(
-            *("word", "count", "level", "claim_level"),
-            is_claimed=pl.col("reached").is_in([Reached.WORD.value, Reached.CASE.value]),
-            voucher=pl.when(is_local)
-            .then(pl.coalesce("author", "claim_source"))
-            .otherwise("claim_source"),
-            stem=pl.coalesce("lemma", pl.when(is_inflected_root).then("root")),
-            place=pl.int_ranges(size),
-            form=form,
-            surface=pl.coalesce(
-                pl.col("segments").str.split(" "), pl.lit(None, pl.String).repeat_by(size)
-            ),
-            role=letters("roles", "r"),
-            function=letters("functions", "u"),
-        ).explode("place", "form", "surface", "role", "function")
-        # A source that gives endings vouches for those, whatever is known of the stem.
-        is_ending = pl.col("function") == Function.INFLECTIONAL[0]
-        level = pl.when(is_ending).then("claim_level").otherwise("level")
-        return morphs.filter(pl.col("form") != "").select(
-            *("word", "count", "stem", "place", "surface"),
-            form=pl.when(role=Role.ROOT[0])
-            .then("form")
-            .otherwise(pl.col("form").str.to_lowercase()),
-            role=pl.col("role").replace_strict({role[0]: role.value for role in Role}),
-            function=pl.col("function").replace_strict({f[0]: f.value for f in Function}),
-            number=pl.lit(1, pl.Int64),
-            level=level,
-            voucher=pl.when(level > 0, pl.col("is_claimed") | is_ending).then("voucher"),
-        )
-
-    def _with_functions(self, morphs: pl.DataFrame) -> pl.DataFrame:
-        """An affix of unknown function joins those that are spelled like it, where they are one."""
-        pack, form, function = self._pack, pl.col("form"), pl.col("function")
-        is_affix = pl.col("role").is_in([Role.PREFIX.value, Role.SUFFIX.value, Role.CLITIC.value])
-        told = pl.when(function != _UNKNOWN).then(function)
-        for said in self.statements.of(Facet.FUNCTION).values():
-            about = said.morpheme
-            is_it = (form == about.form) & (pl.col("role") == about.role.value)
-            if about.number == 1 and about.function is Function.UNKNOWN:
-                morphs = morphs.with_columns(
-                    function=pl.when(is_it).then(pl.lit(said.value)).otherwise(function)
-                )
-        morphs = morphs.with_columns(before=pl.when(pl.col("place") > 0).then(form.shift()))
-        affixes = (
-            morphs.filter(is_affix).select("form", "role", "before", told=told).drop_nulls("told")
-        )
-
-        def sole(*keys: str) -> pl.DataFrame:
-            return affixes.select(*keys, "told").unique().filter(pl.len().over(keys) == 1)
-
-        derives = form.is_in([*pack.suffix_set, *pack.usually_derivational.split()])
-        inflects = form.is_in(list(pack.endings)) & ~derives & (pl.col("role") != Role.PREFIX.value)
-        by_pack = (
-            pl.when(inflects)
-            .then(pl.lit(Function.INFLECTIONAL.value))
-            .otherwise(pl.lit(Function.DERIVATIONAL.value))
-        )
-        has_twins = pl.struct("form", "role").is_in(
-            affixes.select(pl.struct("form", "role")).to_series().unique().implode()
-        )
-        morphs = morphs.join(
-            sole("form", "role", "before"),
-            on=["form", "role", "before"],
-            how="left",
-            maintain_order="left",
-        )
-        morphs = morphs.join(
-            sole("form", "role"),
-            on=["form", "role"],
-            how="left",
-            suffix="_anywhere",
-            maintain_order="left",
-        )
-        guess = pl.coalesce(
-            "told", "told_anywhere", pl.when(has_twins | pl.lit(bool(pack.endings))).then(by_pack)
-        )
-        function = pl.when(is_affix).then(pl.coalesce(told, guess)).fill_null(_UNKNOWN)
-        return morphs.with_columns(function=function).drop("before", "told", "told_anywhere")
-
-    def _merged(self, morphs: pl.DataFrame) -> pl.DataFrame:
-        """Composing has merged the morphs of all words but those that a person split."""
-        forms = [said.morpheme.form for said in self.statements.of(Facet.SAME_AS).values()]
-        spellings = morphs.filter(pl.col("form").is_in(forms)).select(*_KEY).unique()
-        if spellings.is_empty():
-            return morphs
-        into = _frame([self.statements.merged(spelling)[0] for spelling in _morphemes(spellings)])
-        moves = spellings.hstack(into.rename({key: f"new_{key}" for key in _KEY}))
-        morphs = morphs.join(moves, on=list(_KEY), how="left", maintain_order="left")
-        return morphs.with_columns(pl.coalesce(f"new_{key}", key).alias(key) for key in _KEY).drop(
-            f"new_{key}" for key in _KEY
-        )
+        return find_uses(self.entries, self._pack, self.statements)
 
     @cached_property
     def _names(self) -> pl.DataFrame:
         """A name has a function only where it takes one to tell two morphemes apart."""
-        used = self._uses.select(*_KEY).unique()
+        used = self._uses.select(*KEY).unique()
         spoken_of = {
             self.statements.merged(said.morpheme)[0]
             for said in self.statements.by_id.values()
             if said.facet is not Facet.LACKS
         }
-        present = _morphemes(used.filter(pl.col("form").is_in([m.form for m in spoken_of])))
+        present = to_morphemes(used.filter(pl.col("form").is_in([m.form for m in spoken_of])))
         unused = [
             m
             for m in spoken_of
             if not any(m.covers(other) and m != other for other in spoken_of)
             and not any(map(m.covers, present))
         ]
-        every = pl.concat([used, _frame(unused)])
+        every = pl.concat([used, to_frame(unused)])
         marks = {role.value: Morpheme("{}", role).name for role in Role}
         start, end = (
             pl.col("role").replace_strict(
@@ -268,7 +135,7 @@ class MorphemeInventory:
         }
         names = self._names.filter(pl.col("form").is_in(list(spoken_of)))
         rows = []
-        for name, morpheme in zip(names["morpheme"], _morphemes(names), strict=True):
+        for name, morpheme in zip(names["morpheme"], to_morphemes(names), strict=True):
             said = self.said_of(morpheme)
             last = {s.facet: s.value for s in said.values()}
             rows.append(
@@ -308,16 +175,3 @@ class MorphemeInventory:
             if said.facet in (Facet.SAME_AS, Facet.GLOSS)
         }
         return inherited | self.statements.about(morpheme)
-
-
-def _morphemes(rows: pl.DataFrame) -> list[Morpheme]:
-    return [
-        Morpheme(form, Role(role), Function(function), number)
-        for form, role, function, number in rows.select(*_KEY).iter_rows()
-    ]
-
-
-def _frame(morphemes: list[Morpheme]) -> pl.DataFrame:
-    return pl.DataFrame(
-        [(m.form, m.role.value, m.function.value, m.number) for m in morphemes], _KEY, orient="row"
-    )

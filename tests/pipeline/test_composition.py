@@ -236,6 +236,15 @@ def test_a_statement_shows_its_effect_has_it_and_can_be_retracted(hi, kind):
     assert hi.gold("hi", depth="full").equals(before)
 
 
+def test_a_denied_ending_leaves_an_imported_stem_open(hi):
+    hi.morphemes.set("#ों", lang="hi", absent=True)
+    assert hi.gold("hi").filter(word="घरों")["root", "depth", "tier"].row(0) == (
+        ["घरों"],
+        "inflection",
+        "imported",
+    )
+
+
 def test_a_short_suffix_needs_a_base_that_is_another_word_and_about_as_common(hi):
     hi.morphemes.set("पानी", lang="hi", role="root")
     hi.morphemes.set("#ी", lang="hi")

@@ -46,11 +46,12 @@ def _by_lot(root: str) -> str:
 def assign(
     entries: pl.DataFrame, keys: pl.DataFrame, ledger: pl.DataFrame
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """`word, split, reason`, and the ledger with what is new."""
+    """`word, split, reason`, and the ledger with what is new. `keys` are sorted."""
     roots = ledger.filter(kind="root").select(key="name", split="split")
     words = ledger.filter(kind="word").select(word="name", released="split")
     vouched = entries.select("word", vouched=pl.col("tier") != Tier.PREDICTED.value)
-    uses = keys.join(vouched, on="word").join(words, on="word", how="left").sort("word", "key")
+    uses = keys.join(vouched, on="word", maintain_order="left")
+    uses = uses.join(words, on="word", how="left", maintain_order="left")
 
     def extended(new: pl.DataFrame) -> pl.DataFrame:
         return pl.concat([roots, new.select("key", "split").drop_nulls()]).unique(
@@ -91,6 +92,4 @@ def assign(
         placed.filter(split != EXCLUDED).select(kind=pl.lit("word"), name="word", split="split"),
         roots.select(kind=pl.lit("root"), name="key", split="split"),
     ]
-    return placed.sort("word"), pl.concat(grown).unique(["kind", "name"], keep="first").sort(
-        "kind", "name"
-    )
+    return placed, pl.concat(grown).unique(["kind", "name"], keep="first")
