@@ -20,7 +20,6 @@ from itertools import accumulate
 from pathlib import Path
 
 from morphgold import Workspace
-from morphgold.morphology.notation import parse
 from morphgold.morphology.pack import shipped_pack
 
 CORRECTIONS = 30
@@ -68,18 +67,22 @@ def prepare(data: Path, folder: Path, words: int) -> None:
     print(f"Full training: {cpu_seconds(folder, 'decompose'):.0f} s")
 
 
-def draw(missed: Splits, seed: int) -> tuple[Splits, Splits]:
-    """The corrections, and the other missed words that have an affix of which there are two."""
+def affixes(segments: list[str]) -> tuple[str, str]:
+    return f"{segments[0]}#", f"#{segments[-1]}"
+
+
+def draw(missed: Splits, seed: int) -> tuple[Splits, set[str]]:
+    """The corrections, and the affixes that they give two examples of."""
     rng, families = random.Random(seed), defaultdict(list)
     for word, segments in sorted(missed.items()):
-        families[f"{segments[0]}#"].append(word)
-        families[f"#{segments[-1]}"].append(word)
+        for affix in affixes(segments):
+            families[affix].append(word)
     large = sorted(affix for affix, words in families.items() if len(words) > 2)
-    paired = [families[affix] for affix in rng.sample(large, min(PAIRS, len(large)))]
-    chosen = {word for family in paired for word in rng.sample(family, 2)}
-    others = {word for family in paired for word in family} - chosen
+    paired = rng.sample(large, min(PAIRS, len(large)))
+    chosen = {word for affix in paired for word in rng.sample(families[affix], 2)}
+    others = {word for affix in paired for word in families[affix]} - chosen
     chosen.update(rng.sample(sorted(missed.keys() - chosen - others), CORRECTIONS - len(chosen)))
-    return {w: missed[w] for w in sorted(chosen)}, {w: missed[w] for w in sorted(others)}
+    return {w: missed[w] for w in sorted(chosen)}, set(paired)
 
 
 def relatives(
@@ -121,12 +124,13 @@ def measure(
             for word, segments in dictionary.items()
             if word in before and not cuts(segments) <= cuts(before[word])
         }
-        corrections, same_affix = draw(missed, seed)
+        corrections, paired = draw(missed, seed)
         inflected, derived = relatives(corrections, roots, dictionary)
         (first, segments), *rest = corrections.items()
+        relative = min(inflected, default=first)
         seconds = cpu_seconds(folder, "correct", first, "|".join(segments))
         table["Seconds for `correct`"] = seconds, 1
-        table["Seconds for `show` of a relative"] = cpu_seconds(folder, "show", min(inflected)), 1
+        table["Seconds for `show` of a relative"] = cpu_seconds(folder, "show", relative), 1
         for word, segments in rest:
             workspace.correct(word, "|".join(segments), lang="hi")
         at_once = splits(workspace)
@@ -134,7 +138,13 @@ def measure(
         count("Derived words that follow at once", derived, at_once)
         table["Seconds for `decompose`"] = cpu_seconds(folder, "decompose"), 1
         after = splits(workspace)
-    count("Words with the same affix", {w: cuts(s) for w, s in same_affix.items()}, after)
+    same_affix = {
+        word: cuts(segments)
+        for word, segments in dictionary.items()
+        if word in after and word not in corrections and not paired.isdisjoint(affixes(segments))
+    }
+    count("Words with the same affix that were right before", same_affix, before)
+    count("Words with the same affix that are right after", same_affix, after)
     morphs = {morph for segments in corrections.values() for morph in segments}
     changed = [word for word in after if after[word] != before[word]]
     unrelated = [
@@ -163,7 +173,8 @@ def offered(folder: Path, sample: dict[str, tuple[set[int], set[int]]], *, show:
         for task in csv.DictReader(file):
             word, (must, may) = task["word"], sample[task["word"]]
             shown = filter(None, (task[f"candidate {n + 1}"] for n in range(CANDIDATES)))
-            ways = [set(b) for text in shown if (b := parse(word, text).boundaries) is not None]
+            surfaces = [text.split()[0].replace("◌", "").split("|") for text in shown]
+            ways = [cuts(segments) for segments in surfaces if "".join(segments) == word]
             is_right = any(must <= way <= may for way in ways)
             tally.update(right=is_right, complex=bool(must), whole=bool(must) and not any(ways))
             if show and not is_right:

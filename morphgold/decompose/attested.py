@@ -20,10 +20,14 @@ class Side(StrEnum):
 
 
 class Use(NamedTuple):
-    """Of the stems that begin or end with a piece, those that leave a stem, beyond chance."""
+    """Of the stems that begin or end with a piece."""
 
     stems: float = 0.0
+    """How many leave a stem without it, beyond chance."""
     share: float = 0.0
+    """The same as a share of them."""
+    spread: float = 0.0
+    """Their share of all stems."""
 
 
 UNUSED = Use()
@@ -69,10 +73,11 @@ def _uses(stems: pl.Series, side: Side) -> dict[str, Use]:
     cuts = cuts.with_columns(chance=pl.col("free").mean().over(pl.col("rest").str.len_chars()))
     pieces = cuts.group_by("piece").agg(pl.len(), pl.col("free", "chance").sum())
     # One stem is left out, so that none is evidence for itself.
-    beyond = (pl.col("free") - pl.col("chance") - 1).round(6)
-    pieces = pieces.filter(beyond > 0).select(
+    beyond = (pl.col("free") - pl.col("chance") - 1).clip(0).round(6)
+    pieces = pieces.filter((beyond > 0) | (pl.col("len") > _CAUTION)).select(
         "piece",
         stems=beyond,
         share=(beyond / (pl.col("len") - pl.col("chance") + _CAUTION)).round(6),
+        spread=pl.col("len") / len(stems),
     )
     return {piece: Use(*use) for piece, *use in pieces.iter_rows()}

@@ -16,7 +16,7 @@ from rapidfuzz.distance import Prefix
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from morphgold.decompose.attested import Attested, Side
+from morphgold.decompose.attested import UNUSED, Attested, Side
 from morphgold.decompose.links import Linker, Piece, StemLink, Taught
 from morphgold.decompose.paths import LLM_WEIGHT
 from morphgold.morphology import frames
@@ -34,13 +34,12 @@ Stated = Sequence[tuple[str, str, str]]
 _STATEMENTS = dict.fromkeys(("morpheme", "facet", "value"), pl.String)
 _PATTERN = 2  # One example may be an exception.
 _INSIDE = 0.25  # Whoever splits a word may not have looked inside its parts.
-# The variance of a shift before any label. Examples show less of a short piece, which more stems
-# have by chance, so it grows with the piece's information.
-_RISE = 0.1
-_MOST_RISE = 12.0
-_FALL = 1.0
+# The variance of a shift before any label. A few examples show less of a piece that many stems
+# have, most of them by chance, so it is halved for one that has the spread `_WIDE`.
+_RISE, _FALL = 24.0, 1.0
+_WIDE = 0.003
 # Nothing moves until the labels contradict the model by so much, in sum of probabilities.
-_SURPRISE_TO_RISE, _SURPRISE_TO_FALL = 0.4, 1.2
+_SURPRISE_TO_RISE, _SURPRISE_TO_FALL = 0.2, 1.2
 _AFFIRMED = 2.5
 _SIDES = {Role.PREFIX: (Side.HEAD,), Role.ROOT: tuple(Side)}
 
@@ -133,13 +132,18 @@ class Lessons:
                 inner = _standing_alone(morphs[: i + 2])
                 self._read_link(inner, i + 1, Side.TAIL, inner[-1], weight)
                 self._read_rewrite(inner)
-            if i < last_root:
+            if i < last_root or (i == 0 and self._may_be_root(morphs[1])):
                 self._read_link(morphs[i:], 1, Side.HEAD, head, weight)
         stem = _spelled(morphs)
         cuts = set(accumulate(len(m.surface or "") for m in morphs))
         # A rival of a true boundary is refuted more surely than one inside a part.
         doubt = weight if len(morphs) == 1 else weight * _INSIDE
         self._trials += [Trial(stem, c, False, doubt) for c in range(1, len(stem)) if c not in cuts]
+
+    def _may_be_root(self, morph: Morph) -> bool:
+        """Roles are often guessed from lengths, which makes a suffix of the पथ in त्रि|पथ."""
+        is_listed = morph.form in self._pack.suffix_set or morph.form in self._pack.endings
+        return bool(self._pack.suffixes) and not is_listed and morph.form in self._attested.counts
 
     def _read_link(
         self, morphs: Sequence[Morph], place: int, side: Side, morph: Morph, weight: float
@@ -195,7 +199,8 @@ class Lessons:
         shifts = dict.fromkeys(self._affirmed, _AFFIRMED)
         for piece, rows in outcomes.items():
             if len(rows) >= _PATTERN:
-                rise = min(_MOST_RISE, _RISE * self._attested.information(piece[1]) ** 2)
+                side, surface = piece
+                rise = _RISE / (1 + self._attested.uses[side].get(surface, UNUSED).spread / _WIDE)
                 before = shifts.get(piece, 0.0)
                 scores, holds, weights = np.array(rows).T
                 shifts[piece] = before + _shift(scores + before, holds, weights, rise)
@@ -213,7 +218,7 @@ def _shift(scores: Doubles, holds: Doubles, weights: Doubles, rise: float) -> fl
     def surprise(shift: float) -> float:
         return float(weights @ (holds - expit(scores + shift)))
 
-    reach = _MOST_RISE * weights.sum()
+    reach = _RISE * weights.sum()
     if surprise(0) > _SURPRISE_TO_RISE:
         return float(brentq(lambda x: surprise(x) - _SURPRISE_TO_RISE - x / rise, 0, reach))
     if surprise(0) < -_SURPRISE_TO_FALL:
