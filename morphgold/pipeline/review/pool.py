@@ -11,9 +11,10 @@ from morphgold.db.purposes import Purpose
 from morphgold.errors import MorphgoldError
 from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Analysis, AnalysisError, Depth, Reached, Role, Tier
-from morphgold.morphology.depth import with_roles
+from morphgold.morphology.depth import at_inflection, with_roles
 from morphgold.morphology.morphemes import Morpheme
 from morphgold.morphology.notation import parse
+from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import lower, nfc
 from morphgold.pipeline.gold import corrections, scoring
 from morphgold.pipeline.gold.proposals import proposals
@@ -26,7 +27,7 @@ from morphgold.verify.review.families import Lineup, Member, Prospect
 from morphgold.verify.review.tasks import Queue
 from morphgold.verify.review.teaching import most_instructive
 
-_SCANNED = 8000  # How many of the commonest words are searched for families.
+_SCANNED = 20_000  # How many of the commonest words are searched for families.
 _FOLLOWS = pl.col("reached") == Reached.STEM.value
 
 
@@ -136,18 +137,33 @@ class Pool:
     def _proposals(self, words: list[str]) -> dict[str, list[Analysis]]:
         return proposals(self._project, self._lang, words) if self._has_model else {}
 
-    def _prospects(self, rows: pl.DataFrame, taken: Collection[str]) -> Iterator[Prospect]:
-        """A family leaves out the forms of a stem that has been asked about."""
+    def _prospects(
+        self, rows: pl.DataFrame, taken: Collection[str], *, widely: bool = False
+    ) -> Iterator[Prospect]:
+        """With the stored predictions, and `widely` with all that the segmenter can propose.
+
+        A family leaves out the forms of a stem that has been asked about.
+        """
         unavailable = {*taken, *self.closed}
         rows = rows.filter(~pl.col("word").is_in(unavailable), ~pl.col("stem").is_in(unavailable))
         rows = rows.sort("count", "word", descending=[True, False]).head(_SCANNED)
-        proposed, pack = self._proposals(rows["word"].to_list()), self._language.pack
+        words, pack = rows["word"].to_list(), self._language.pack
+        predicted = self._project.store.predictions.of(self._lang, words, alternatives=True)
+        others = defaultdict(list)
+        for analysis, confidence in zip(
+            frames.analyses(predicted), predicted["confidence"], strict=True
+        ):
+            others[analysis.word].append((analysis, confidence))
+        for word, analyses in self._proposals(words if widely else []).items():
+            others[word] += ((analysis, families.UNLIKELY) for analysis in analyses)
         about = rows.select("stem", "count", "confidence", pl.col("source").is_not_null())
         for entry, row in zip(frames.analyses(rows), about.iter_rows(), strict=True):
             stem, count, confidence, vouched = row
-            others = (a for a in proposed.get(entry.word, ()) if a.segments != entry.segments)
-            analyses = [with_roles(analysis, pack) for analysis in (entry, *others)]
-            yield Prospect(stem, count, confidence, analyses, vouched)
+            distinct = {entry.segments: (with_roles(entry, pack), confidence)}
+            for other, probability in others[entry.word]:
+                if not vouched or _endings(other, pack) == _endings(entry, pack):
+                    distinct.setdefault(other.segments, (with_roles(other, pack), probability))
+            yield Prospect(stem, count, list(distinct.values()), vouched)
 
     def families(self, taken: Collection[str], asked: Mapping[str, int]) -> Iterator[Lineup]:
         """Best first."""
@@ -176,16 +192,23 @@ class Pool:
         rows = self._with_stems(self.entries.filter(word.is_in(has_it) | guessed, ~_FOLLOWS))
         members: list[Member] = []
         words = set(self.entries["word"])
-        for prospect in self._prospects(rows, taken):
-            if prospect.analyses[0].word in has_it:
-                stem, count, confidence, (entry, *_), _ = prospect
-                members.append(Member(entry, stem, count, confidence, in_gold=True))
-            else:
-                its = families.memberships(prospect, statements)
-                proposed = (m for other, m in its if morpheme.covers(other) and not m.in_gold)
-                if member := next(proposed, None) or families.cut_out(prospect, morpheme, words):
-                    members.append(member)
+        for prospect in self._prospects(rows, taken, widely=True):
+            entry, confidence = prospect.analyses[0]
+            if entry.word in has_it:
+                members.append(
+                    Member(entry, prospect.stem, prospect.uses, confidence, in_gold=True)
+                )
+                continue
+            its = families.memberships(prospect, statements).items()
+            proposed = (m for other, m in its if morpheme.covers(other) and not m.in_gold)
+            if member := next(proposed, None) or families.cut_out(prospect, morpheme, words):
+                members.append(member)
         return families.family(morpheme, families.not_ruled_out(morpheme, members, statements))
+
+
+def _endings(analysis: Analysis, pack: Pack) -> tuple[int, ...] | None:
+    shallow = at_inflection(analysis, pack)
+    return shallow.boundaries if shallow else None
 
 
 def _has_affix(affix: str) -> pl.Expr:

@@ -116,15 +116,15 @@ class Dealer:
             rows = self._store.corpora.examples(self._lang, words[start : start + _WORDS_A_QUERY])
             for word, text in rows.iter_rows():
                 examples[word].append(text)
-        families = self._families({root for task in tasks for root in task.analyses[0].roots})
+        by_root = self._by_root({root for task in tasks for root in task.analyses[0].roots})
         cards = []
         for task in tasks:
-            kin = (pair for root in task.analyses[0].roots for pair in families.get(root, ()))
+            kin = (pair for root in task.analyses[0].roots for pair in by_root.get(root, ()))
             relatives = dict.fromkeys(split for word, split in kin if word != task.word)
             cards.append(Card(task, examples[task.word][:_EXAMPLES], list(relatives)[:_RELATIVES]))
         return cards
 
-    def _families(self, roots: set[str]) -> dict[str, list[tuple[str, str]]]:
+    def _by_root(self, roots: set[str]) -> dict[str, list[tuple[str, str]]]:
         split = pl.coalesce(frames.pieces("segments").list.join("|"), "word")
         members = self._entries.select("word", frames.pieces("root"), split=split).explode("root")
         members = members.filter(pl.col("root").is_in(list(roots)))

@@ -21,8 +21,8 @@ COST = 4
 """A family takes about as long as this many word tasks."""
 
 _FEWEST = 5
-_RUNNER_UP = 0.4  # How likely the best proposal besides the entry is. Later ones get a share of it.
-_BY_LETTERS = 0.1  # How likely a split is that nothing but the spelling speaks for.
+UNLIKELY = 0.02
+"""How likely a split is that is only proposed, or that only the spelling speaks for."""
 
 
 class Prospect(NamedTuple):
@@ -30,9 +30,8 @@ class Prospect(NamedTuple):
 
     stem: str
     uses: int
-    confidence: float
-    analyses: Sequence[Analysis]
-    """Its entry, and then what is proposed."""
+    analyses: Sequence[tuple[Analysis, float]]
+    """Its entry and then the others, each with its probability."""
     ending_is_vouched: bool = False
 
 
@@ -62,16 +61,16 @@ class Lineup(NamedTuple):
         return sum(member.doubt for member in self.members) / COST
 
 
-def memberships(prospect: Prospect, statements: Statements) -> Iterator[tuple[Morpheme, Member]]:
+def memberships(prospect: Prospect, statements: Statements) -> dict[Morpheme, Member]:
     """Each morpheme that the word may have, with the best analysis that has it."""
-    seen = set()
-    for rank, analysis in enumerate(prospect.analyses):
-        likelihood = _RUNNER_UP / rank if rank else max(prospect.confidence, 1 - _RUNNER_UP)
-        member = Member(analysis, prospect.stem, prospect.uses, likelihood, in_gold=not rank)
-        for morph in analysis.morphs:
-            if morph.form and (morpheme := statements.merged(_morpheme(morph))[0]) not in seen:
-                seen.add(morpheme)
-                yield morpheme, member
+    members: dict[Morpheme, Member] = {}
+    for rank, (analysis, probability) in enumerate(prospect.analyses):
+        new = Member(analysis, prospect.stem, prospect.uses, 0, in_gold=not rank)
+        spelled = (_morpheme(morph) for morph in analysis.morphs if morph.form)
+        for morpheme in dict.fromkeys(statements.merged(spelling)[0] for spelling in spelled):
+            member = members.get(morpheme, new)
+            members[morpheme] = member._replace(likelihood=min(1, member.likelihood + probability))
+    return members
 
 
 def _morpheme(morph: Morph) -> Morpheme:
@@ -84,7 +83,7 @@ def _morpheme(morph: Morph) -> Morpheme:
 
 def cut_out(prospect: Prospect, morpheme: Morpheme, words: Container[str]) -> Member | None:
     """The word with the morpheme's letters cut from an end of a root, if that leaves a word."""
-    entry, form = prospect.analyses[0], morpheme.form
+    entry, form = prospect.analyses[0][0], morpheme.form
     cut = Morph(form, form, morpheme.role, morpheme.function)
     for place, root in enumerate(entry.morphs):
         if root.role is not Role.ROOT or not root.surface or root.canonical is None:
@@ -106,7 +105,7 @@ def cut_out(prospect: Prospect, morpheme: Morpheme, words: Container[str]) -> Me
             if len(base) > 1 and base in words:
                 morphs = (*entry.morphs[:place], *parts, *entry.morphs[place + 1 :])
                 split = replace(entry, morphs=morphs, depth=Depth.FULL, roots=())
-                return Member(split, prospect.stem, prospect.uses, _BY_LETTERS, in_gold=False)
+                return Member(split, prospect.stem, prospect.uses, UNLIKELY, in_gold=False)
     return None
 
 
@@ -117,7 +116,7 @@ def gathered(
     members: dict[Morpheme, list[Member]] = defaultdict(list)
     spoken = {Morpheme(form, Role.SUFFIX, Function.INFLECTIONAL) for form in endings}
     for prospect in prospects:
-        for morpheme, member in memberships(prospect, statements):
+        for morpheme, member in memberships(prospect, statements).items():
             spoken.add(morpheme)
             if not (prospect.ending_is_vouched and morpheme.function is Function.INFLECTIONAL):
                 members[morpheme].append(member)
@@ -149,12 +148,21 @@ def family(morpheme: Morpheme, members: Iterable[Member]) -> Lineup:
     by_stem: dict[str, Member] = {}
     for member in sorted(members, key=lambda m: (lower(m.analysis.word) != m.stem, -m.uses)):
         by_stem.setdefault(member.stem, member)
-    ranked = sorted(by_stem.values(), key=lambda m: -m.doubt * math.log(m.uses + 2))
+    splits = {member.analysis.canonical for member in by_stem.values()}
+    # A decision about बे|रोज़गार reaches बे|रोज़गार|ी.
+    simplest = (m for m in by_stem.values() if splits.isdisjoint(_inner_runs(m.analysis)))
+    ranked = sorted(simplest, key=lambda m: -m.doubt * math.log(m.uses + 2))
     missed, split = ([m for m in ranked if m.in_gold is in_gold] for in_gold in (False, True))
     unsure, sure = split[: len(split) // 2], sorted(split[len(split) // 2 :], key=lambda m: -m.uses)
     turns = chain.from_iterable(zip_longest(missed[::2], unsure, missed[1::2], sure))
     shown = [member for member in turns if member][:MOST_MEMBERS]
     return Lineup(morpheme, sorted(shown, key=lambda member: -member.likelihood))
+
+
+def _inner_runs(analysis: Analysis) -> Iterator[tuple[str, ...]]:
+    forms = analysis.canonical or ()
+    for size in range(2, len(forms)):
+        yield from (forms[start : start + size] for start in range(len(forms) - size + 1))
 
 
 def most_instructive_families(

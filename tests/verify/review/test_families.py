@@ -209,3 +209,10 @@ def test_retracting_a_person_takes_back_what_they_set_of_a_morpheme(without):
     assert len(statements(without)) == 1
     assert without.review.retract("hi", reviewer="ana") == 0
     assert statements(without) == []
+
+
+def test_a_family_leaves_out_a_word_that_is_built_on_another_member():
+    splits = {"unkind": "un# kind", "unkindness": "un# kind #ness", "unfairly": "un# fair #ly"}
+    members = [Member(parse(word, text), word, 10, 0.5, True) for word, text in splits.items()]
+    shown = family(Morpheme("un", Role.PREFIX), members).members
+    assert {member.stem for member in shown} == {"unkind", "unfairly"}
