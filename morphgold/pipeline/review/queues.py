@@ -149,7 +149,7 @@ class Queues:
         families = []
         # Families get at most half of the effort, so that what they teach can guide the next ones.
         quota = limit // (2 * COST) - sum(bundle[0].queue == Queue.FAMILY for bundle in waiting)
-        if Queue.FAMILY in queues and self.depth is Depth.FULL and quota > 0 and room > 0:
+        if Queue.FAMILY in queues and quota > 0 and room > 0 and self._is_ready_for_families():
             word_worth = fmean(self._pool.instructive(taken, room).values() or [0])
             for family in islice(self._families(taken), quota):
                 if family.worth > word_worth and size(family.members) <= room:
@@ -159,6 +159,11 @@ class Queues:
         if Queue.LEARN in queues:
             chosen |= dict.fromkeys(self._pool.instructive(taken, room), Queue.LEARN)
         return [*self._new(chosen), *self._members(families, place)]
+
+    def _is_ready_for_families(self) -> bool:
+        """With neither labels nor paradigms, nearly every word of a family would need typing."""
+        is_guided = bool(self._shown.pack.paradigms) or not self._shown.labels.is_empty()
+        return self.depth is Depth.FULL and is_guided
 
     def _doubted(self, queues: Sequence[Queue], room: int, taken: set[str]) -> dict[str, Queue]:
         """Beside other queues, `llm` and `suspect` get at most a quarter each."""

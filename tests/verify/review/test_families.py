@@ -156,11 +156,14 @@ def test_the_queues_of_words_and_of_families(workspace, sheet, tmp_path):
     assert len(two) == len(two - {None}) == 2
     workspace.review.clear("xx")
 
+    first = sheet(workspace, "xx", limit=8)
+    assert families(first) == {None}
+    first("ana", **{word: truth[word] for word in first.rows})
     mixed = sheet(workspace, "xx", limit=30)
     assert len(mixed.rows) == 30
     assert {None} < families(mixed)
     mixed("ana", **{word: truth[word] for word in mixed.rows})
-    assert reviewed(workspace, "xx") == set(mixed.rows)
+    assert reviewed(workspace, "xx") == {*first.rows, *mixed.rows}
 
 
 def test_the_stems_of_inflection_only_imports_are_asked_about_once(without, sheet, tmp_path):
