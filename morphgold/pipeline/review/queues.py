@@ -146,18 +146,20 @@ class Queues:
         chosen = self._doubted(queues, room, taken)
         taken |= chosen.keys()
         room -= len(chosen)
-        families = []
+        if Queue.LEARN not in queues:
+            return self._new(chosen)
+        words, families = self._pool.instructive(taken, room), []
         # Families get at most half of the effort, so that what they teach can guide the next ones.
         quota = limit // (2 * COST) - sum(bundle[0].queue == Queue.FAMILY for bundle in waiting)
-        if Queue.FAMILY in queues and quota > 0 and room > 0 and self._is_ready_for_families():
-            word_worth = fmean(self._pool.instructive(taken, room).values() or [0])
+        if Queue.FAMILY in queues and quota > 0 and self._is_ready_for_families():
+            word_worth = fmean(words.values() or [0])
             for family in islice(self._families(taken), quota):
                 if family.worth > word_worth and size(family.members) <= room:
                     families.append(family)
                     room -= size(family.members)
-            taken |= {member.analysis.word for family in families for member in family.members}
-        if Queue.LEARN in queues:
-            chosen |= dict.fromkeys(self._pool.instructive(taken, room), Queue.LEARN)
+        if members := {member.analysis.word for family in families for member in family.members}:
+            words = self._pool.instructive(taken | members, room)
+        chosen |= dict.fromkeys(words, Queue.LEARN)
         return [*self._new(chosen), *self._members(families, place)]
 
     def _is_ready_for_families(self) -> bool:

@@ -132,6 +132,9 @@ def test_two_reviewers_and_an_adjudicator(hindi, sdk, label_studio, tmp_path):
         ben.open("adjudication")
         ben.sees("लड़के")
         expect(ben.page.get_by_text("Reviewers disagree")).to_be_visible()
+        for visible in (False, True):
+            ben.page.keyboard.press("1")
+            expect(ben.page.locator("[name=fix]")).to_be_visible(visible=visible)
         ben.presses(ben.key_of("लड़क|े = लड़का + े"), "Enter")
 
     hindi.review.pull()
@@ -224,9 +227,16 @@ def test_a_family_by_keyboard(without, reviewer):
     assert standing(without, words[17], "hi") == (f"{words[17][0]}|{words[17][1:]}", "reviewed")
 
     ana.goes_back("#हीन")
-    ana.presses("2", "1", "Enter")
+    for key in ("2", "1"):
+        ana.page.keyboard.press(key)
+    rows.nth(5).hover()
+    rows.nth(5).get_by_role("button", name="Edit Region").click()
+    ana.page.keyboard.press("Control+a")
+    ana.page.keyboard.type("?")
+    ana.page.keyboard.press("Enter")
+    ana.presses("Enter")
     verdicts = samples.by_word(without.review.pull(), "verdict")
-    assert verdicts == {words[0]: "unticked", words[1]: "accepted"}
+    assert verdicts == {words[0]: "unticked", words[1]: "accepted", words[5]: "passed"}
 
     ana.open("families")
     ana.sees("किताब")
