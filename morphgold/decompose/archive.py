@@ -3,7 +3,8 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,15 @@ def write_archive(path: Path, parts: Mapping[str, Any]) -> None:
                 name += ".json"
             # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
             archive.writestr(zipfile.ZipInfo(name), buffer.getvalue(), zipfile.ZIP_DEFLATED, 1)
+
+
+@contextmanager
+def taking_apart(path: Path) -> Iterator[None]:
+    """Names the file if its parts do not make a model."""
+    try:
+        yield
+    except (KeyError, IndexError, ValueError) as error:
+        raise InputError(path, None, f"is not a whole morphgold model ({error!r})") from error
 
 
 def read_archive(path: Path, only: str | None = None) -> Parts:

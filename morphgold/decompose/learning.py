@@ -7,12 +7,13 @@ The rankers are imported late, since Numba, LightGBM and torch are slow to load.
 """
 
 from functools import cache, partial
+from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 import polars as pl
 
 from morphgold.decompose import paths
-from morphgold.decompose.archive import Parts
+from morphgold.decompose.archive import Parts, taking_apart
 from morphgold.decompose.roles import Roles
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.morphology import frames, gold
@@ -48,12 +49,14 @@ class Trained(NamedTuple):
 class SavedRanker:
     """It is loaded when it is first asked, which an update of the stems seldom does."""
 
-    def __init__(self, parts: Parts, prior: Unsupervised, depth: Depth) -> None:
-        self._parts = parts
+    def __init__(self, path: Path, parts: Parts, prior: Unsupervised, depth: Depth) -> None:
+        self._path, self._parts = path, parts
         self._load = cache(partial(load_ranker, parts, prior, depth))
 
     def rank(self, queries: pl.DataFrame) -> pl.DataFrame:
-        return self._load().rank(queries)
+        with taking_apart(self._path):
+            ranker = self._load()
+        return ranker.rank(queries)
 
     def parts(self) -> Parts:
         return self._parts

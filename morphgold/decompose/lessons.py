@@ -209,7 +209,9 @@ class Lessons:
     def score(self, link: StemLink) -> float:
         if not self.denied.isdisjoint(link.pieces):
             return -np.inf
-        return link.score + sum(self._shifts.get(piece, 0.0) for piece in link.pieces)
+        shift = sum(self._shifts.get(piece, 0.0) for piece in link.pieces)
+        # However real the affix, a short base is there by chance: बे|टी.
+        return link.score + min(shift, shift * max(0.0, 1 - link.cues.short_base))
 
 
 def _shift(scores: Doubles, holds: Doubles, weights: Doubles, rise: float) -> float:

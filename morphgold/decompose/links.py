@@ -19,6 +19,7 @@ from morphgold.morphology.script import aksharas
 _LEAST_STEMS = 1.5  # An affix that no one has named needs so many.
 _ENOUGH_INFORMATION = 16.0
 _SHORT = 2.4
+_ENOUGH_FREQUENCY = 5.0  # Commoner words are mostly particles, which are no better as bases.
 # The vowels that a vowel sign may stand for where two words have run together: सूर्य + उदय.
 _SANDHI = {"AA": ("AA", "A"), "O": ("U",), "E": ("I", "II"), "II": ("II", "I")}
 
@@ -182,7 +183,7 @@ class Linker:
             base_information=self._information(base),
             short_base=max(0.0, _SHORT - self._information(base)),
             affix_information=self._information(affix),
-            base_frequency=frequency,
+            base_frequency=min(frequency, _ENOUGH_FREQUENCY),
             outnumbering=max(0.0, attested.family_frequency(stem) - frequency),
             affix_share=math.sqrt(use.share),
             affix_stems=math.log1p(use.stems),
@@ -201,7 +202,7 @@ class Linker:
             respelled=(first.form != first.surface) + (second.form != second.surface),
             base_information=min(self._information(first), self._information(second)),
             affix_information=max(self._information(first), self._information(second)),
-            base_frequency=frequency,
+            base_frequency=min(frequency, _ENOUGH_FREQUENCY),
             outnumbering=max(0.0, attested.family_frequency(stem) - frequency),
             affix_share=math.sqrt(max(use.share for use in uses)),
             affix_stems=math.log1p(max(use.stems for use in uses)),

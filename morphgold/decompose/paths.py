@@ -91,6 +91,8 @@ def examples(entries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
         if segments is not None and "" in segments.split(" "):
             segments, fused = fuse(segments, canonical or segments)
             canonical = canonical and fused
+        elif segments is None and " " in (canonical or ""):
+            canonical = None  # Forms that have no place in the word teach only its root.
         paths.append((segments and lower(segments), canonical and lower(canonical)))
     frame = pl.DataFrame(paths, dict.fromkeys(("segments", "canonical"), pl.String), orient="row")
     frame = queries(entries["word"].to_list()).hstack(frame)

@@ -8,7 +8,7 @@ import polars as pl
 
 from morphgold import progress
 from morphgold.decompose import learning, paths, predictions
-from morphgold.decompose.archive import nested, read_archive, under, write_archive
+from morphgold.decompose.archive import nested, read_archive, taking_apart, under, write_archive
 from morphgold.decompose.assembly import Assembly, likely
 from morphgold.decompose.learning import Recipe, SavedRanker, Trained
 from morphgold.decompose.lessons import Lessons, Stated, Teaching
@@ -16,7 +16,7 @@ from morphgold.decompose.predictions import Guess
 from morphgold.decompose.roles import Roles, count_roles
 from morphgold.decompose.stems import Splitter, StemSplitter
 from morphgold.decompose.unsupervised import Unsupervised
-from morphgold.errors import InputError, MorphgoldError
+from morphgold.errors import MorphgoldError
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Tier
 from morphgold.morphology.pack import Pack
@@ -102,7 +102,7 @@ class Segmenter:
     @classmethod
     def load(cls, path: Path) -> "Segmenter":
         parts = read_archive(path)
-        try:
+        with taking_apart(path):
             if parts["format"] == 1:
                 from morphgold.decompose.format1 import FirstSegmenter
 
@@ -112,15 +112,13 @@ class Segmenter:
             depth, ranker = Depth(parts["depth"]), None
             if "atoms" in parts:
                 prior.atoms = parts["atoms"]
-                ranker = SavedRanker(under("ranker", parts), prior, depth)
+                ranker = SavedRanker(path, under("ranker", parts), prior, depth)
             roles = Roles(parts["roles"], prior.given_pack)
             trained = Trained(depth, ranker, roles, parts["learned"], parts["unseen"])
             teaching = Teaching(parts["labels"], parts["statements"])
             model = cls(prior, trained, teaching, parts["checks"])
             model._remembered = parts["readings"]
             return model
-        except (KeyError, IndexError, ValueError) as error:
-            raise InputError(path, None, f"is not a whole morphgold model ({error!r})") from error
 
     def predict(self, words: Sequence[str]) -> pl.DataFrame:
         """Up to three analyses of each word. A word has no spaces and at most 100 characters."""

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from morphgold import MorphgoldError
+from morphgold.decompose.archive import read_archive, write_archive
 from morphgold.decompose.learning import Recipe
 from morphgold.decompose.neural import placed
 from morphgold.decompose.segmenter import Segmenter
@@ -73,6 +74,14 @@ def test_a_model_is_saved_whole_the_same_each_time_and_without_pickle(model, tmp
         Segmenter.load(write(tmp_path, "c", "text"))
 
 
+@pytest.mark.parametrize("lost", ["stems", "ranker/weights"])
+def test_a_model_that_lacks_a_part_is_refused_by_name(model, tmp_path, lost):
+    model.save(path := tmp_path / "model.zip")
+    write_archive(path, {name: p for name, p in read_archive(path).items() if name != lost})
+    with pytest.raises(MorphgoldError, match=r"model\.zip.*is not a whole morphgold model"):
+        Segmenter.load(path).predict(["belukon"])
+
+
 def test_roots_and_splits_can_come_from_different_labels():
     surfaces = [segmented(word, segments, Depth.INFLECTION) for word, segments, _ in TRAIN[:300]]
     some = [
@@ -82,6 +91,15 @@ def test_roots_and_splits_can_come_from_different_labels():
     roots = [Analysis(word, (), Depth.INFLECTION, (forms[0],)) for word, _, forms in TRAIN[340:]]
     labels = frames.to_frame([*surfaces, *some, *roots]).with_columns(tier=pl.lit("imported"))
     assert accuracy(train(labels), DEV) > 0.93
+
+
+def test_morphs_that_have_no_surfaces_teach_their_root():
+    irregular = frames.to_frame([parse("went", "go:root + it:infl")])
+    labels = pl.concat(
+        [invented.labels(TRAIN[:50]), irregular.with_columns(tier=pl.lit("imported"))]
+    )
+    assert irregular["segments"][0] is None
+    assert "go" in train(labels).trained.ranker.labels["root"]
 
 
 def test_canonical_labels_of_many_morphs_give_surfaces_and_roles():
