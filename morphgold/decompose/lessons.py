@@ -40,7 +40,7 @@ _RISE, _FALL = 24.0, 1.0
 _WIDE = 0.003
 # Nothing moves until the labels contradict the model by so much, in sum of probabilities.
 _SURPRISE_TO_RISE, _SURPRISE_TO_FALL = 0.2, 1.2
-_AFFIRMED = 2.5
+_AFFIRMED = 4.0
 _SIDES = {Role.PREFIX: (Side.HEAD,), Role.ROOT: tuple(Side)}
 
 
