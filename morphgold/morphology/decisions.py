@@ -35,9 +35,12 @@ def same(one: Analysis, other: Analysis) -> bool:
         stem_end = min(shallow.boundaries, default=len(one.word))
         return tuple(b for b in full.boundaries if b >= stem_end) == shallow.boundaries
     pairs = [(one.segments, other.segments), (one.roots, other.roots)]
-    if not all(pairs[1]):
+    if not any(pairs[1]):
         pairs.append((one.canonical, other.canonical))
     stated = [a == b for a, b in pairs if a and b]
+    if bool(one.roots) != bool(other.roots):
+        rooted, rootless = (one, other) if one.roots else (other, one)
+        stated += [set(rooted.roots) <= set(rootless.canonical)] if rootless.canonical else []
     return bool(stated) and all(stated)
 
 

@@ -145,3 +145,17 @@ def test_a_repeated_correction_records_a_new_note_and_keeps_an_old_one(hindi):
 )
 def test_a_root_that_would_be_a_guess_is_not_reviewed(hindi, word, typed, root):
     assert hindi.correct(word, typed, lang="hi")["root", "tier"].row(0) == (root, "reviewed")
+
+
+def test_two_who_type_the_same_root_in_other_ways_agree(hindi):
+    hindi.correct("लड़कों", "लड़का + ओं", lang="hi", author="asha")
+    assert (
+        hindi.correct("लड़कों", "लड़क|ों = लड़का", lang="hi", author="ravi")["tier"].item() == "reviewed"
+    )
+
+
+def test_calling_a_word_a_name_settles_no_dispute_about_its_split(hindi):
+    for author, split in (("asha", "घर|ों"), ("ravi", "घरो|ं")):
+        hindi.correct("घरों", split, lang="hi", author=author)
+    with pytest.raises(MorphgoldError, match="give its analysis too"):
+        hindi.correct("घरों", lang="hi", status="name", adjudicate=True, author="lead")

@@ -72,6 +72,9 @@ def correct(
         evidence = store.evidence.of(lang, [word], notes=True)
         predictions = store.predictions.of(lang, [word], alternatives=True)
         candidates = list(frames.analyses(gold.candidates(evidence, predictions)))
+        is_only_a_name = said.status is Status.NAME and not said.analyses
+        if tier is Tier.ADJUDICATED and is_only_a_name and len(gold.disagreements(evidence)):
+            raise MorphgoldError(f"reviewers disagree about {word!r}; give its analysis too")
         if not typed.restores:
             said = said._replace(
                 analyses=tuple(_without_false_root(a, candidates) for a in said.analyses)

@@ -60,9 +60,7 @@ def runs_of(store: Store, lang: str) -> pl.DataFrame:
     schema = {"run": pl.Int64, "at": pl.String, "kind": pl.String, "author": pl.String}
     words = claims.group_by("run").agg(words=pl.col("word").n_unique())
     counts = words.join(statements, on="run", how="full", coalesce=True).fill_null(0)
-    listed = pl.DataFrame(runs, schema, orient="row").join(counts, on="run").sort("run")
-    # What `morpheme set` states is in the history of its morpheme.
-    return listed.filter((pl.col("words") > 0) | (pl.col("kind") == "review"))
+    return pl.DataFrame(runs, schema, orient="row").join(counts, on="run").sort("run")
 
 
 def retract_reviewer(store: Store, lang: str, reviewer: str) -> int:
