@@ -171,7 +171,7 @@ def test_a_seq2seq_output_must_align_by_known_changes(output, path):
 def test_seq2seq_learns_from_scratch_and_is_saved(tmp_path):
     words = invented.words(900)
     labelled, unseen = invented.split(words, len(words) - 150)
-    model = train(invented.labels(labelled), words[:1], model="seq2seq", steps=400)
+    model = train(invented.labels(labelled), words[:1], model="seq2seq", steps=250)
     assert accuracy(model, unseen, "segments") > 0.8
     model.save(tmp_path / "m")
     asked = [entry[0] for entry in unseen[:20]]
