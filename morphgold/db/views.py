@@ -46,8 +46,9 @@ class View:
         if not self.withheld:
             return predictions
         visible = pl.concat([self.counts["word"], gold.standing(self.evidence)["word"]])
-        # The model knows a withheld lexicon's analyses by heart.
-        by_heart = self.store.evidence.claimed_by(self.lang, self.withheld)["word"]
+        # The model knows a withheld lexicon's analyses by heart, even those it no longer has.
+        every = self.store.evidence.of(self.lang, purpose=Purpose.LEARN)
+        by_heart = every.filter(pl.col("source_id").is_in([s.id for s in self.withheld]))["word"]
         return predictions.filter(pl.col("word").is_in(visible.implode()), ~among(by_heart))
 
     @cached_property
@@ -88,7 +89,9 @@ class View:
             with_morphs=with_morphs,
             for_boundaries=for_boundaries,
             grounds=Grounds(
-                self._counts_by_word, self.statements if statements is None else statements
+                self._counts_by_word,
+                self.statements if statements is None else statements,
+                keeps_tiers=self.purpose is Purpose.PUBLISH,
             ),
             also=also,
         )

@@ -94,7 +94,9 @@ def curriculum(
     pack = prior.given_pack
     # A few corrections are the words where the rules failed, and cannot show that learning helps.
     only_corrections = len(labels) < paths.FEW and labels.select(gold.BY_PEOPLE.all()).item()
-    if only_corrections and recipe.model == "default" and pack.paradigms:
+    # Without paradigms, though, only a ranker can learn endings from them.
+    of_stems = prior.counts and (labels["depth"] == Depth.FULL.value).all()
+    if only_corrections and recipe.model == "default" and (pack.paradigms or of_stems):
         labels = labels.clear()
     full = labels.filter(pl.col("segments").is_not_null(), depth=Depth.FULL.value)
     # However many labels an LLM adds, the gold of people sets the depth, if there is enough.

@@ -79,15 +79,17 @@ class MorphemeInventory:
         ).sort("words", "morpheme", descending=[True, False])
 
     def find(self, wanted: Morpheme) -> list[str]:
-        """The names of those that it stands for. An unknown role stands for any."""
+        """The names of those that it stands for. A bare form stands for any role and number."""
+
+        def is_wanted(morpheme: Morpheme) -> bool:
+            if wanted.role is not Role.UNKNOWN:
+                return wanted.covers(morpheme)
+            number = morpheme.number if wanted.number == 1 else wanted.number
+            return wanted._replace(role=morpheme.role, number=number).covers(morpheme)
+
         alike = self._names.filter(form=wanted.form)
-        return [
-            name
-            for name, morpheme in zip(alike["morpheme"], to_morphemes(alike), strict=True)
-            if (
-                wanted._replace(role=morpheme.role) if wanted.role is Role.UNKNOWN else wanted
-            ).covers(morpheme)
-        ]
+        pairs = zip(alike["morpheme"], to_morphemes(alike), strict=True)
+        return [name for name, morpheme in pairs if is_wanted(morpheme)]
 
     @cached_property
     def _uses(self) -> pl.DataFrame:

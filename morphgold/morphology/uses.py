@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Function, Reached, Role
+from morphgold.morphology.analysis import Function, Reached, Role, Tier
 from morphgold.morphology.composition.stems import with_stated_roles
 from morphgold.morphology.morphemes import Facet, Morpheme, Statements
 from morphgold.morphology.pack import Pack
@@ -41,7 +41,10 @@ def _with_roles(entries: pl.DataFrame, pack: Pack, statements: Statements) -> pl
         with_stated_roles(a, pack, statements) for a in frames.analyses(roleless)
     )
     is_bare, roots = pl.col("roles") == "", pl.col("root").str.replace_all("[^ ]+ ?", Role.ROOT[0])
-    return entries.update(guessed.select("word", "roles"), on="word").with_columns(
+    # No person saw a role that is guessed here.
+    unseen = pl.col("level", "claim_level").clip(None, Tier.IMPORTED.level)
+    guessed = guessed.select("word", "roles").join(entries.select("word", unseen), on="word")
+    return entries.update(guessed, on="word").with_columns(
         canonical=pl.when(is_bare).then("root").otherwise(pl.coalesce("canonical", "segments")),
         roles=pl.when(is_bare).then(roots).otherwise("roles"),
     )

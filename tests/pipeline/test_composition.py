@@ -24,6 +24,7 @@ word\tsegments\troot
 दूतावास\tदूतावास\tदूतावास
 घरों\tघर @@ों\tघर
 गईं\t\tजा
+चलते\tचल @@ते\tचल
 """
 # What a model that is wrong in all the usual ways might say.
 PREDICTED = """\
@@ -31,7 +32,7 @@ PREDICTED = """\
 कार कारण कार|ें:infl पान पान|ी:deriv पान|ी:deriv|दार:deriv शक्ति शक्तिहीन शक्तिहीन|ों:infl महीन
 व्याप|ार:deriv व्याप|ार:deriv|ों:infl सफल|ता:deriv सफलता|ओं:infl चल|ता:infl चला|ना:infl चल|ा:infl
 लड़क|ियां:infl नद|ियाँ:infl बेरोजगार राजनीतिक राजनीतिज्ञ राजनीतिः व्यापार|िक:deriv
-विदेश विदेशी कहानी असफलता
+विदेश विदेशी कहानी असफलता चलती
 """
 
 
@@ -126,7 +127,51 @@ def test_a_likeness_of_letters_is_no_reason(hi):
         for word, analysis in (("कार", "कार"), ("चला", "चल|ा"), ("पान", "पान")):
             hi.correct(word, analysis, lang="hi")
 
-    assert set(changes(hi, decide, depth="full")) == {"कार", "चला", "पान"}
+    assert set(changes(hi, decide, depth="full")) == {"कार", "चला", "पान", "चलते"}
+    assert splits(hi, depth="full")["चलते"] == ("चल|ते", "imported")  # Its stem is vouched for now.
+
+
+def test_confirming_a_verb_form_leaves_its_sisters_alone(hi):
+    assert set(changes(hi, lambda: hi.correct("चलता", "चल|ता", lang="hi"))) == {"चलता"}
+
+
+def test_without_a_pack_an_unknown_suffix_may_follow_a_stem(workspace):
+    workspace.ingest_corpus(write(workspace.path, "tr.txt", "yolcu yolculuk yolcuk\n"), lang="tr")
+    workspace.correct("yolcu", "yol|cu", lang="tr")
+    rows = workspace.segment(["yolculuk", "Yolculuk"], lang="tr")
+    assert rows["segments"].to_list() == ["yol @@cu @@luk", "Yol @@cu @@luk"]
+
+
+def test_a_root_is_whole_in_any_case(workspace):
+    workspace.correct("moth", "moth", lang="en")
+    guessed = frames.to_frame([parse("Mothers", "Moth:root|er:deriv|s:infl")])
+    workspace._store.predictions.replace(
+        "en", guessed.with_columns(rank=0, confidence=0.6, ending_confidence=0.8)
+    )
+    workspace.morphemes.set("mother", lang="en", role="root")
+    assert workspace.segment("Mothers", lang="en")["segments"].item() == "Mother @@s"
+
+
+def test_a_model_that_agrees_with_an_imported_stem_does_not_lower_its_tier(hi):
+    hi.ingest_lexicon(write(hi.path, "s.tsv", "word\tsegments\nविद्यालय\tविद्या @@लय\n"), lang="hi")
+    agreeing = frames.to_frame([parse("विद्यालयों", "विद्या:root|लय:root|ों:infl")])
+    hi._store.predictions.replace(
+        "hi", agreeing.with_columns(rank=0, confidence=0.6, ending_confidence=0.8)
+    )
+    assert splits(hi, depth="full")["विद्यालयों"] == ("विद्या|लय|ों", "imported")
+
+
+def test_a_release_does_not_trade_an_import_for_a_guess(hi):
+    hi.correct("अनुभवहीन", "अनुभव|हीन", lang="hi")
+    rows = released(hi, "1").filter(pl.col("word").is_in(["अनुभवहीनता", "अनुभवहीनों"]))
+    assert rows["tier", "reached"].rows() == [("imported", "word"), ("predicted", "stem")]
+
+
+def test_a_guessed_role_is_not_reviewed(hi):
+    hi.correct("व्यापारी", "व्या|पार|ी", lang="hi")
+    hi.correct("अधिकार", "अधि|कार", lang="hi")
+    tiers = dict(hi.morphemes.list("hi")["morpheme", "tier"].rows())
+    assert (tiers["व्या"], tiers["अधि#"]) == ("imported", "imported")
 
 
 def test_a_suffix_that_is_spelled_like_an_ending_still_composes(hi):
@@ -322,7 +367,7 @@ def test_morphemes_that_are_spelled_alike_are_told_apart(hi):
     assert (words("#ता:infl"), words("#ता:deriv")) == ({"चलता"}, {"सफलता"})
     assert words("कार") == {"कार", "कारें"}
     hi.morphemes.set("पान:2", lang="hi", words="पान", gloss="betel leaf")
-    assert (words(gloss="Betel"), words("पान")) == ({"पान"}, {"पानी", "पानीदार"})
+    assert (words(gloss="Betel"), words("पान")) == ({"पान"}, {"पान", "पानी", "पानीदार"})
     with pytest.raises(MorphgoldError, match="no morpheme"):
         words(gloss="bet")
 

@@ -63,6 +63,15 @@ def test_a_model_does_not_publish_a_private_lexicon_that_was_removed(workspace):
     assert workspace.gold("xx").is_empty()
 
 
+def test_a_model_does_not_publish_a_private_corpus_that_was_removed(workspace):
+    private = write(workspace.path, "private.txt", "zorblax zorblaxes\n")
+    with_corpus(workspace).ingest_corpus(private, lang="xx", redistribute=False)
+    workspace.decompose("xx")
+    workspace.remove_source("private", lang="xx")
+    workspace.releases.create("1", output=workspace.path / "1")
+    assert set(released(workspace.path / "1", "train")["word"]) == {word for word, _, _ in WORDS}
+
+
 def test_a_word_learned_in_another_case_is_not_scored(workspace):
     lexicon(with_corpus(workspace), "train", LABELLED)
     word, (stem, *endings), forms = LABELLED[1]
@@ -104,7 +113,10 @@ def test_a_pull_can_hold_out_the_tests_and_pass_them_on(workspace, release, cli)
     tests = released(release, "validation", "test")
     assert cli("release", "pull", release, "--hold-out")[0] == 0
     assert not workspace.releases.pull(release)["changed"].item()
+    workspace.releases.pull(release, name="again")
     assert set(workspace.gold("xx")["word"]) == set(released(release, "train")["word"])
+    for name in ("again", "again held out", "again counts"):
+        workspace.remove_source(name, lang="xx")
     workspace.decompose("xx")
     assert {by_word(workspace.gold("xx"), "tier")[word] for word in tests["word"]} == {"predicted"}
     report = workspace.evaluate_segmenter("xx")

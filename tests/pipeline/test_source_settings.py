@@ -27,6 +27,10 @@ AGAIN = {
     "edited": lambda path: ([write(path.parent, path.name, PRIVATE + "घरों\tघर @@ों\n")], {}),
     "copied": lambda path: ([shutil.copy(path, path.with_name("copy.tsv"))], {}),
     "saved anew": lambda path: ([write(path.parent, "b.tsv", PRIVATE.replace("\n", "\r\n"))], {}),
+    "copied and joined": lambda path: (
+        [write(path.parent, "c.tsv", "घर\tघ @@र\n"), shutil.copy(path, path.with_name("copy.tsv"))],
+        {"name": "both"},
+    ),
     "renamed": lambda path: ([path], {"name": "other"}),
     "joined": lambda path: ([path, write(path.parent, "c.tsv", "घर\tघ @@र\n")], {"name": "both"}),
 }

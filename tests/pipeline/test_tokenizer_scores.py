@@ -61,8 +61,8 @@ def words_scored(workspace, tokenizers, gold=()):
 def test_learned_words_stay_out_when_their_source_is_held_out_or_removed(xx, files, caplog):
     folder = train(xx, "t")
     xx.ingest_lexicon(files["train"], lang="xx", depth="inflection", held_out=True)
-    with pytest.raises(MorphgoldError, match=f"none of the {len(TRAIN)} words can be scored"):
-        score(xx, folder)
+    assert "boundary_f1" not in score(xx, folder)["metric"]
+    assert f"{len(TRAIN)} words are not scored" in caplog.text
     xx.remove_source("train", lang="xx")
     assert words_scored(xx, [train(xx, "bpe", "bpe"), folder], files["both"]) == {len(DEV)}
     assert f"{len(TRAIN)} words are not scored" in caplog.text

@@ -42,6 +42,8 @@ class Grounds(NamedTuple):
 
     counts: Mapping[str, int]
     statements: Statements
+    keeps_tiers: bool = False
+    """Whether an entry stays as it is, where composing would take a guess and so lower its tier."""
 
 
 def compose(
@@ -62,7 +64,8 @@ def compose(
     rows = []
     for entry in touched.iter_rows(named=True):
         outcome = _composed(entry, composer, pack, grounds.statements, depth)
-        if outcome and outcome["level"] >= least.level:
+        floor = max(least.level, entry["level"] if grounds.keeps_tiers else GUESSED)
+        if outcome and outcome["level"] >= floor:
             rows.append(outcome)
     changed = pl.DataFrame(rows, _OUTCOME)
     return changed.join(touched.select("word", pl.exclude(*_OUTCOME)), on="word")
@@ -126,7 +129,9 @@ def _parts(entry: dict[str, Any], analysis: Analysis, pack: Pack) -> list[WordPa
     is_whole = entry["is_open"] and end - start == 1 and morphs[start].role is Role.ROOT
     inner_level = GUESSED if entry["is_open"] else entry["level"]
     return [
-        WordPart(morph, inner_level, entry["confidence"], is_open=is_whole)
+        WordPart(
+            morph, inner_level, entry["confidence"], is_open=is_whole, is_in_stem=entry["is_open"]
+        )
         if start <= place < end
         else WordPart(morph, min(entry["claim_level"], _UNSEEN), entry["claim_confidence"])
         for place, morph in enumerate(morphs)

@@ -39,6 +39,8 @@ class Letters:
         self._pack, self._counts = pack, counts
         self._by_start: dict[str, list[Stem]] = defaultdict(list)
         """Stems, by the letters that they keep in every word."""
+        # Without a pack few affixes are known, and an unknown piece says less against a match.
+        self._long = _LONG_STEM if pack.endings else _SHORTEST_SECOND_STEM
         ends = changing_ends(pack)
         for stem in stems.decided.values():
             if len(stem.parts) > 1 and len(stem.form) >= _SHORTEST_STEM:
@@ -85,7 +87,7 @@ class Letters:
         itself, rest = Morph(stem.form, stem.form, Role.ROOT), text[start + len(stem.form) :]
         before = self._before(text[:start], text)
         onward, confidence = self._continued(itself, text[start:], text), LIKELY
-        if len(stem.form) >= _LONG_STEM and text.startswith(stem.form, start):
+        if len(stem.form) >= self._long and text.startswith(stem.form, start):
             if before is None and onward and is_long_enough(text[:start], 4):
                 before, confidence = [Morph(text[:start], text[:start], Role.ROOT)], _UNHEARD_OF
             elif not onward and any(map(str.isalpha, rest[1:])):
@@ -96,6 +98,8 @@ class Letters:
         spelled = (onward[0].surface or "")[sum(len(part.morph.surface or "") for part in head) :]
         if not spelled and len(onward) > 1 and onward[1].function is not Function.INFLECTIONAL:
             return None  # व्यापार|िक has nothing of the ी of व्यापार|ी.
+        if stem.may_be_inflected and spelled not in ("", last.morph.form):
+            return None  # करते is a sister of कर|ता, and no form of it.
         last = last._replace(morph=last.morph._replace(surface=spelled))
         left, right = (
             [WordPart(m, GUESSED, confidence) for m in side] for side in (before, onward[1:])

@@ -63,9 +63,16 @@ def _built_on(entries: pl.DataFrame, stems: Stems) -> pl.Series:
         spelled = runs.with_columns(
             stem=pl.col("head") + form.gather(last), cut=pl.col("cut") + form.gather(last)
         )
-        telling = spelled.join(table, on="stem").filter(
-            pl.col("is_open")
-            | ((pl.col("rank") > pl.col("level")) & (pl.col("split") != pl.col("cut")))
+        lowered = spelled.with_columns(pl.col("stem").str.to_lowercase()).filter(
+            pl.col("stem") != spelled["stem"]
+        )
+        telling = (
+            pl.concat([spelled, lowered])
+            .join(table, on="stem")
+            .filter(
+                pl.col("is_open")
+                | ((pl.col("rank") > pl.col("level")) & (pl.col("split") != pl.col("cut")))
+            )
         )
         words.append(telling["word"])
         runs = runs.with_columns(

@@ -20,6 +20,8 @@ _STATED = 0.99
 class Stem(NamedTuple):
     form: str
     parts: tuple[WordPart, ...]
+    may_be_inflected: bool = False
+    """Whether its last suffix may be an ending after all, which would make it no stem."""
 
     @property
     def level(self) -> int:
@@ -92,7 +94,13 @@ class Stems:
 
     def _whole(self, word: str, parts: tuple[WordPart, ...]) -> Stem | None:
         is_inflected = any(self._inflects(part.morph) for part in (parts[0], parts[-1]))
-        return None if is_inflected else Stem(word, parts)
+        last = parts[-1].morph
+        is_unsure = last.role is Role.SUFFIX and last.function is Function.UNKNOWN
+        return (
+            None
+            if is_inflected
+            else Stem(word, parts, is_unsure and last.form in self._pack.endings)
+        )
 
     def _inflects(self, morph: Morph) -> bool:
         """Surely, that is: Hindi ता is an ending in चलता, and derives सफलता."""
@@ -123,6 +131,11 @@ def with_stated_roles(analysis: Analysis, pack: Pack, statements: Statements) ->
     if all(morph.role is not Role.UNKNOWN for morph in analysis.morphs):
         return analysis
     last, listed = len(analysis.morphs) - 1, listed_affixes(analysis.morphs, pack)
+
+    if all(listed):  # अधि|कार is no prefix with a suffix, and the root is the later of the two.
+        listed[
+            next((n for n, m in enumerate(analysis.morphs) if m.form not in pack.prefix_set), last)
+        ] = False
 
     def stated(place: int, morph: Morph) -> Morph:
         for said in statements.of(Facet.EXISTS, morph.form).values():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from morphgold.morphology.analysis import Function, Role
-from morphgold.morphology.composition.letters import Letters
+from morphgold.morphology.composition.letters import Derived, Letters
 from morphgold.morphology.composition.parts import DECIDED, MorphRun, WordPart, forms, grafted, runs
 from morphgold.morphology.composition.stated import Stated
 from morphgold.morphology.composition.stems import Stem, Stems
@@ -57,10 +57,16 @@ class Composer:
         for run in runs(parts, DECIDED):
             inside = parts[run.start : run.end]
             stem = self._stems.get(run.form) or self._stems.get(lower(run.form))
-            if stem and _outranks(stem, inside):
-                yield len(stem.form), run, stem.parts
-            elif derived := self.letters.derive(lower(run.form)):
-                yield len(derived[0].form), run, derived[1]
+            is_whole_stem = all(
+                p.is_in_stem == (run.start <= n < run.end) for n, p in enumerate(parts)
+            )
+            if stem and _outranks(stem, inside, is_whole_stem):
+                way: Derived | None = stem, list(stem.parts)
+            else:
+                way = self.letters.derive(lower(run.form))
+            has_ending = any(part.morph.function is Function.INFLECTIONAL for part in inside)
+            if way and not (way[0].may_be_inflected and has_ending):
+                yield len(way[0].form), run, way[1]
 
     def _deriving(
         self, stem: Sequence[WordPart], replaced: Sequence[WordPart]
@@ -77,14 +83,14 @@ class Composer:
         ]
 
 
-def _outranks(stem: Stem, parts: Sequence[WordPart]) -> bool:
+def _outranks(stem: Stem, parts: Sequence[WordPart], is_whole_stem: bool) -> bool:
     """A lexicon's word may be a mere homograph, as cyclo = tricycle + o is of cyclo-.
 
     So against a model that has learned from it, it brings only other cuts, and regular ones.
     """
     if any(part.level >= stem.level for part in parts):
         return False
-    if stem.level >= DECIDED or parts[0].is_open:
+    if stem.level >= DECIDED or is_whole_stem:
         return True
     cuts, others = ([len(p.morph.surface or "") for p in side[:-1]] for side in (stem.parts, parts))
     first = stem.parts[0].morph

@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from morphgold.db.corpora import Counted
+from morphgold.db.purposes import Purpose
 from morphgold.db.sources import Source
 from morphgold.errors import MorphgoldError
 from morphgold.export.release.folder import Release
@@ -32,7 +33,9 @@ def load(
         if held and not held.is_release:
             raise MorphgoldError(f"{lang} has another source named {held.name!r}; choose a --name")
     was_held_out = tests_before is not None
-    hold_out = was_held_out if hold_out is None else hold_out
+    if hold_out is None:
+        tested = filter(Purpose.SCORE.sees, store.sources.of(lang))
+        hold_out = was_held_out or (not before and any(s.digest == source.digest for s in tested))
     if before and (before.digest, was_held_out) == (source.digest, hold_out):
         return {"lang": lang, "words": len(rows), "changed": False}
 

@@ -54,7 +54,7 @@ def remove(project: Project, lang: str, name: str) -> None:
             raise unknown("source", name, (s.name for s in store.sources.of(lang)))
         if Purpose.LEARN.sees(source) and not Purpose.PUBLISH.sees(source):
             # Once it is gone, nothing would keep the model's copy of it out of a release.
-            claims = store.evidence.claimed_by(lang, [source])
+            claims = store.evidence.claimed_by(lang, [source]) if source.kind == "lexicon" else None
             withdraw_model(project, lang, claims, f"{name}, which was not to be redistributed")
         storing.remove_source(store, source)
         _screen(project, lang)

@@ -1,5 +1,6 @@
 """One source on its way into the store: its name, its settings, and whether it has changed."""
 
+import filecmp
 import logging
 import re
 from collections.abc import Sequence
@@ -77,22 +78,27 @@ class Ingestion(Watched):
         return keeping.with_kept(settings, relatives, keeping.RESTRICTIONS)
 
     def _shares_data_with(self, source: Source) -> bool:
-        if source.kind != self.kind or source.is_release:
+        """Whether it has restrictions, and one of these files or a copy of one."""
+        is_restricted = not source.settings.keys().isdisjoint(keeping.RESTRICTIONS)
+        if source.kind != self.kind or not is_restricted:
             return False
-        if self.files and self._bytes and (source.stamp or "").endswith(f":{self._bytes}"):
+        locators = [locator for locator in source.locator if not _is_piped(locator)]
+        theirs = {file.resolve() for locator in locators for file in self._files_at(locator)}
+        ours = {file.resolve() for file in self.files if file.is_file()}
+        if theirs & ours or set(locators) & set(self._given.sources):
             return True
-        files = {file.resolve() for file in self.files}
-        return any(
-            self._is_among(locator, files) or locator in self._given.sources
-            for locator in source.locator
-            if not _is_piped(locator)
-        )
+        # Its own files may be gone by now, but its stamp has their hash.
+        small = [file for file in ours if file.stat().st_size <= MOST_HASHED]
+        hashes = {self._bytes, *(digest([file_digest(file)]) for file in small)} if ours else set()
+        if (source.stamp or "").rpartition(":")[2] in hashes - {""}:
+            return True
+        return any(filecmp.cmp(one, other, shallow=False) for one in ours for other in theirs)
 
-    def _is_among(self, locator: str, files: set[Path]) -> bool:
+    def _files_at(self, locator: str) -> list[Path]:
         try:
-            return any(file.resolve() in files for file in find_files(locator, self.project.root))
+            return list(find_files(locator, self.project.root))
         except MorphgoldError:  # It is a stream, or its files are gone.
-            return False
+            return []
 
     @cached_property
     def files(self) -> list[Path]:
@@ -200,7 +206,7 @@ class Ingestion(Watched):
     def finished(self, source: Source) -> Source:
         """The source with its settings, and under the name that it is to have in the store."""
         others, settings = self.project.store.sources.of(self.lang), self.settings
-        if not self.held():
+        if (held := self.held()) is None or held.digest != source.digest:
             twins = [other for other in others if other.digest == source.digest]
             settings = keeping.with_kept(settings, twins, keeping.RESTRICTIONS)
         source = replace(

@@ -1,4 +1,4 @@
-"""Taking a segmenter out of use, when labels that it learned may no longer be learned from."""
+"""Taking a segmenter out of use, when it has learned what it may no longer know."""
 
 import logging
 from dataclasses import replace
@@ -13,15 +13,19 @@ from morphgold.pipeline.project import Project
 log = logging.getLogger(__name__)
 
 
-def withdraw_model(project: Project, lang: str, claims: pl.DataFrame, what: str) -> None:
-    """Call it before the claims go out of sight. The model's file stays, and can be scored."""
+def withdraw_model(project: Project, lang: str, claims: pl.DataFrame | None, what: str) -> None:
+    """Call it before the claims, or a corpus that has none, go out of sight.
+
+    The model's file stays, and can be scored.
+    """
     store = project.store
     record = store.artifacts.all().get(model_name(lang))
     if record is None or record.withdrawn:
         return
     evidence = store.evidence.of(lang, purpose=Purpose.LEARN)
     trained = store.runs.latest(lang).get("decompose", 0)
-    if evidence.filter(pl.col("run") < trained, among(claims["word"])).is_empty():
+    earlier = evidence.filter(pl.col("run") < trained)
+    if claims is not None and earlier.filter(among(claims["word"])).is_empty():
         return
     store.artifacts.save(replace(record, withdrawn=f"it learned from {what}"))
     store.runs.add(lang, "decompose", details={"withdrawn": what})

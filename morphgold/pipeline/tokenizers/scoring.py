@@ -76,11 +76,6 @@ class Examination:
         unseen = self._unseen(truth)
         if left_out := truth["word"].n_unique() - unseen["word"].n_unique():
             cause = "a tokenizer has learned from their labels, or could have"
-            if unseen.is_empty():
-                raise MorphgoldError(
-                    f"none of the {left_out:,} words can be scored, because {cause}; "
-                    "hold some out before training"
-                )
             log.warning("%s words are not scored, because %s", f"{left_out:,}", cause)
         by_word = defaultdict(list)
         for analysis in frames.analyses(unseen):

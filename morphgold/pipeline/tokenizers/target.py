@@ -201,7 +201,9 @@ class TokenizerTarget(Target[TokenizerSettings]):
             store, depth = self.project.store, self.settings.depth
             evidence, nothing = store.evidence.by_people(lang), store.predictions.of(lang, ())
             pack = self.project.pack(lang)
-            reviewed = gold.resolve(evidence, nothing, pack, depth=depth, min_tier=Tier.REVIEWED)
+            reviewed = gold.resolve(
+                evidence, nothing, pack, depth=depth, min_tier=Tier.REVIEWED, for_boundaries=True
+            )
             elsewhere, too_little, total = regeneration.against_the_gold(
                 tokenizer, frames.analyses(reviewed)
             )
