@@ -19,7 +19,8 @@ def test_the_tutorial_works_as_written(tmp_path):
         encoding="utf-8",
     )
     assert "भारत @@ीय @@ों" in printed and "भारतीय @@ों" in printed
-    assert "the gold changed" in printed
+    assert "the gold changed" in printed and "#हीन is a suffix" in printed
+    assert "उप @@राष्ट्र @@पति" in printed
     assert "राष्ट्र @@पति\t0.9900\treviewed" in (tmp_path / "hi.tsv").read_text("utf-8")
     assert "20 new answers: 20 accepted" in printed
     assert "| `reviewed` | 21 |" in (tmp_path / "releases/1.0/README.md").read_text("utf-8")

@@ -302,17 +302,3 @@ class Queues:
         tiers = dict(self._pool.entries["tier"].value_counts().sort("tier").iter_rows())
         tasks = [replace(task, drawn_tier=drawn[task.word]) for task in tasks]
         add_tasks(self._store, self._lang, tasks, "audit", tiers=tiers, depth=self.depth.value)
-
-
-def _has_affix(affix: str) -> pl.Expr:
-    """`un-` and `un#` are a prefix, `-ing` and `#ing` a suffix, and a bare form is either."""
-    form, roles = affix.strip("-#"), "psc"
-    if form != affix:
-        roles = "sc" if affix[0] in "-#" else "p"
-
-    def holds(row: dict[str, str | None]) -> bool:
-        forms = ((row[column] or "").split(" ") for column in ("segments", "canonical"))
-        pairs = (pair for morphs in forms for pair in zip(morphs, row["roles"] or "", strict=False))
-        return any(morph == form and role in f"{roles}u" for morph, role in pairs)
-
-    return pl.struct("segments", "canonical", "roles").map_elements(holds, return_dtype=pl.Boolean)
