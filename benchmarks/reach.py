@@ -71,6 +71,12 @@ def affixes(segments: list[str]) -> tuple[str, str]:
     return f"{segments[0]}#", f"#{segments[-1]}"
 
 
+def lacking(dictionary: Splits, gold: Splits) -> Splits:
+    return {
+        w: parts for w, parts in dictionary.items() if w in gold and cuts(parts) - cuts(gold[w])
+    }
+
+
 def draw(missed: Splits, seed: int) -> tuple[Splits, set[str]]:
     """The corrections, and the affixes that they give two examples of."""
     rng, families = random.Random(seed), defaultdict(list)
@@ -119,12 +125,7 @@ def measure(
     with Workspace(folder) as workspace:
         before = splits(workspace)
         roots = dict(workspace.gold("hi", depth="inflection")["word", "root"].rows())
-        missed = {
-            word: segments
-            for word, segments in dictionary.items()
-            if word in before and not cuts(segments) <= cuts(before[word])
-        }
-        corrections, paired = draw(missed, seed)
+        corrections, paired = draw(lacking(dictionary, before), seed)
         inflected, derived = relatives(corrections, roots, dictionary)
         (first, segments), *rest = corrections.items()
         relative = min(inflected, default=first)
@@ -133,9 +134,9 @@ def measure(
         table["Seconds for `show` of a relative"] = cpu_seconds(folder, "show", relative), 1
         for word, segments in rest:
             workspace.correct(word, "|".join(segments), lang="hi")
-        at_once = splits(workspace)
-        count("Inflected forms that follow at once", inflected, at_once)
-        count("Derived words that follow at once", derived, at_once)
+        composed = splits(workspace)
+        count("Inflected forms that follow at once", inflected, composed)
+        count("Derived words that follow at once", derived, composed)
         table["Seconds for `decompose`"] = cpu_seconds(folder, "decompose"), 1
         after = splits(workspace)
     same_affix = {
@@ -157,9 +158,30 @@ def measure(
     table["Unrelated words that changed"] = len(unrelated), 1
     if show:
         print("  Corrections:", *map("|".join, corrections.values()))
-        print("  Learned:", *("|".join(after[w]) for w in after if after[w] != at_once[w]))
+        print("  Learned:", *("|".join(after[w]) for w in after if after[w] != composed[w]))
         print("  Unrelated:", *(f"{'|'.join(before[w])} → {'|'.join(after[w])}" for w in unrelated))
     return table
+
+
+def at_once(folder: Path, dictionary: Splits, *, show: bool) -> None:
+    """Thirty words have few relatives, so this corrects every word that lacks a split."""
+    with Workspace(folder) as workspace:
+        before = splits(workspace)
+        roots = dict(workspace.gold("hi", depth="inflection")["word", "root"].rows())
+        corrections = lacking(dictionary, before)
+        for word, segments in corrections.items():
+            workspace.correct(word, "|".join(segments), lang="hi")
+        after = splits(workspace)
+    kinds = zip(
+        ("inflected forms", "derived words"), relatives(corrections, roots, dictionary), strict=True
+    )
+    for kind, wanted in kinds:
+        wanted = {word: needed for word, needed in wanted.items() if word not in corrections}
+        misses = [word for word, needed in wanted.items() if not needed <= cuts(after[word])]
+        following = f"{len(wanted) - len(misses)} of {len(wanted)} {kind}"
+        print(f"After {len(corrections)} corrections, {following} follow at once.")
+        if show:
+            print("  Not:", *("|".join(after[word]) for word in misses))
 
 
 def offered(folder: Path, sample: dict[str, tuple[set[int], set[int]]], *, show: bool) -> None:
@@ -208,6 +230,7 @@ def main() -> None:
             is_share = "follow" in name or "affix" in name
             cells = (table[name] for table in tables)
             print(f"| {name} |", *(f"{round(n, 1)}{f' of {of}' * is_share} |" for n, of in cells))
+        at_once(shutil.copytree(trained, Path(scratch, "all")), dictionary, show=show)
         sample = read_sample(data / "sample" / "hi.dev.tsv")
         offered(shutil.copytree(trained, Path(scratch, "review")), sample, show=show)
 

@@ -84,8 +84,10 @@ def _composed(
     before = _parts(entry, with_stated_roles(given, pack, statements), pack)
     after = composer.compose(before, inside_stems=depth is not Depth.INFLECTION)
     rests_on = list(dict.fromkeys(token for part in after for token in part.rests_on))
+    if not rests_on:
+        return None
     is_same = [part.morph for part in after] == [part.morph for part in before]
-    if not rests_on or (is_same and entry["is_open"] and depth is not Depth.FULL):
+    if is_same and entry["is_open"] and depth is not Depth.FULL:
         return None
     if not given.morphs and len(after) == 1:
         return None  # A root alone may be an irregular form, which is no stem.

@@ -18,6 +18,7 @@ from morphgold.morphology.script import is_long_enough
 
 _SHORTEST_STEM = 4
 _SHORTEST_SECOND_STEM = 5  # After a prefix or a root: there is no user in abuser.
+_OPENING = 2
 _LONG_STEM = 7
 _UNHEARD_OF = 0.6  # The nominal confidence in what stands beside a long stem, and nobody knows
 _MOST_ADDED = 4
@@ -46,7 +47,9 @@ class Letters:
             if len(stem.parts) > 1 and len(stem.form) >= _SHORTEST_STEM:
                 starts = [*map(stem.form.removesuffix, ends), _FINAL_SIGN.sub("", stem.form)]
                 self._by_start[min(starts, key=len)].append(stem)
-        self._sizes = sorted(set(map(len, self._by_start)), reverse=True)
+        self._by_opening: dict[str, list[str]] = defaultdict(list)
+        for kept in sorted(self._by_start, key=len, reverse=True):
+            self._by_opening[kept[:_OPENING]].append(kept)
         self._prefixes = pack.prefix_set | {m.form for m in stems.affixes if m.role is Role.PREFIX}
         suffixes = [
             *(m for m in stems.affixes if m.role in (Role.SUFFIX, Role.CLITIC)),
@@ -77,9 +80,9 @@ class Letters:
         return self._derived[text]
 
     def _sightings(self, text: str) -> Iterator[tuple[Stem, int]]:
-        for size in self._sizes:
-            for start in range(len(text) - size + 1):
-                for stem in self._by_start.get(text[start : start + size], ()):
+        for start in range(len(text)):
+            for kept in self._by_opening.get(text[start : start + _OPENING], ()):
+                for stem in self._by_start[kept] if text.startswith(kept, start) else ():
                     if not start or len(stem.form) >= _SHORTEST_SECOND_STEM:
                         yield stem, start
 

@@ -48,6 +48,7 @@ def _built_on(entries: pl.DataFrame, stems: Stems) -> pl.Series:
         "word",
         "is_open",
         "level",
+        has_capital=pl.col("word") != pl.col("word").str.to_lowercase(),
         surface=pl.col("segments").str.split(" "),
         form=pl.coalesce("canonical", "segments").str.split(" "),
     )
@@ -63,9 +64,7 @@ def _built_on(entries: pl.DataFrame, stems: Stems) -> pl.Series:
         spelled = runs.with_columns(
             stem=pl.col("head") + form.gather(last), cut=pl.col("cut") + form.gather(last)
         )
-        lowered = spelled.with_columns(pl.col("stem").str.to_lowercase()).filter(
-            pl.col("stem") != spelled["stem"]
-        )
+        lowered = spelled.filter("has_capital").with_columns(pl.col("stem").str.to_lowercase())
         telling = (
             pl.concat([spelled, lowered])
             .join(table, on="stem")

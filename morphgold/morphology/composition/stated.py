@@ -38,10 +38,17 @@ class Stated:
             spelling, into = said.morpheme, statements.merged(said.morpheme)[0]
             for affix in (affix for affix in affirmed if affix.covers(into) or into.covers(affix)):
                 self.affixes[spelling.form, affix.role is Role.PREFIX] = affix, affirmed[affix]
+        self._forms = {said.morpheme.form for said in statements.by_id.values()}
         self._sizes = sorted({len(form) for form, _ in self.affixes}, reverse=True)
+
+    def speaks_of(self, parts: Sequence[WordPart]) -> bool:
+        return not self._forms.isdisjoint(forms(parts))
 
     def split(self, parts: Sequence[WordPart]) -> list[WordPart] | None:
         """With one more affix cut off a stem that only a model has judged, if there is one."""
+        spelled = lower("".join(f"{part.morph.surface}" for part in parts) + " ".join(forms(parts)))
+        if not any(form in spelled for form, _ in self.affixes):
+            return None
         for run in sorted(runs(parts, GUESSED + 1), key=lambda run: run.end - run.start):
             inside = parts[run.start : run.end]
             for way in self._ways(lower(run.form)):

@@ -49,12 +49,11 @@ class Stems:
         self.decided: dict[str, Stem] = {}
         self.affixes: list[Morph] = []
         """Those that people have used here, or have said to exist."""
-        for row in (
-            by_people.filter(pl.col("source_id").is_null())
-            .sort("run", "word")
-            .iter_rows(named=True)
-        ):
-            parts = self._parts(row, statements)
+        words = [
+            (row, self._parts(row, statements))
+            for row in by_people.sort("run", "word").iter_rows(named=True)
+        ]
+        for parts in (parts for row, parts in words if row["source_id"] is None):
             self.decided |= {stem.form: stem for stem in self._inside(parts)}
             self.affixes += (part.morph for part in parts if part.morph.role is not Role.ROOT)
         for id, said in statements.of(Facet.EXISTS).items():
@@ -64,8 +63,8 @@ class Stems:
                 self.decided[form] = Stem(form, (root,))
             elif said.value == YES:
                 self.affixes.append(Morph(form, form, said.morpheme.role, said.morpheme.function))
-        for row in by_people.iter_rows(named=True):
-            if stem := self._whole(row["word"], self._parts(row, statements)):
+        for row, parts in words:
+            if stem := self._whole(row["word"], parts):
                 self.decided[stem.form] = stem
         self._statements = statements
 

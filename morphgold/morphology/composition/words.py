@@ -32,7 +32,7 @@ class Composer:
             ):
                 break
             composed = further
-        if self.stated is None:
+        if self.stated is None or not self.stated.speaks_of(composed):
             return composed
         while fewer := self.stated.rejoined(composed):
             composed = fewer
