@@ -18,8 +18,9 @@ import polars as pl
 import tokenizers
 
 from morphgold import Workspace, load_tokenizer
-from morphgold.export.formats import boundaries
+from morphgold.db.purposes import Purpose
 from morphgold.hub import download
+from morphgold.morphology.split_tables import boundaries
 from morphgold.pipeline.sources.texts import file_documents
 from morphgold.pipeline.sources.token_ids import encode_documents
 from morphgold.tokenizers.sutra import train_sutra
@@ -55,7 +56,7 @@ def training(workspace: Workspace) -> None:
     """The peer gets each type once, which spares it the counting that SuTRA is spared."""
     language = workspace._project.language("gu")
     pretokens = language.pretokens.head(TYPES)
-    splits = boundaries(language.gold(with_morphs=True), language.pack)
+    splits = boundaries(language.to(Purpose.LEARN).entries(with_morphs=True), language.pack)
     words = pretokens["pretoken"].to_list()
 
     def peer(_: object) -> None:
