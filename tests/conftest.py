@@ -47,6 +47,12 @@ SLOW = (
     "tests/pipeline/test_composition.py",
     "tests/pipeline/test_held_out.py",
     "tests/cli/test_read_only.py",
+    "tests/pipeline/test_tokenizer_scores.py",
+    "tests/verify/review/test_families.py",
+    "tests/decompose/test_updates.py",
+    "tests/decompose/test_stems.py",
+    "tests/tokenizers/test_table_of_kinds.py",
+    "tests/tokenizers/test_bulk.py",
 )
 # The files of these folders share what their session fixtures train, so one worker takes them all.
 TOGETHER = ("tests/evaluate/models", "tests/tokenizers")

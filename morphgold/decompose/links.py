@@ -154,7 +154,8 @@ class Linker:
         for dropped, added in sorted(self._taught.rewrites.get(tail, ())):
             if head.endswith(dropped):
                 forms.append(head.removesuffix(dropped) + added)
-        return self._commonest(head, forms)
+        # Where a suffix takes the place of its like, the stem would be its own base.
+        return self._commonest(head, [form for form in forms if form != head + tail])
 
     def _second(self, tail: str) -> Morph | None:
         return self._commonest(tail, [start + tail[1:] for start in _before_sandhi(tail[0])])

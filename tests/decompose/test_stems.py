@@ -33,6 +33,11 @@ def test_a_stem_is_a_root_or_is_made_of_stems_and_affixes(hindi):
     assert splits(hindi, wanted) == wanted
 
 
+def test_no_stem_is_its_own_base(hindi):
+    ways = hindi.predict(["अकादमी", "अंसारी", "अंदरूनी"])
+    assert ways.filter(pl.col("canonical").str.starts_with(pl.col("word") + " ")).is_empty()
+
+
 def test_both_words_of_a_sandhi_are_restored(hindi):
     first = hindi.predict(["मानवाधिकार", "सूर्योदय"]).filter(rank=0)
     assert first["canonical"].to_list() == ["मानव अधिकार", "सूर्य उदय"]
