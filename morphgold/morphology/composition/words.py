@@ -25,11 +25,10 @@ class Composer:
     def compose(self, parts: Sequence[WordPart], *, inside_stems: bool) -> list[WordPart]:
         """Without `inside_stems`, a stem of whose inside nothing is known stays as it is."""
         composed = list(parts)
-        for _ in range(_MOST_STEPS if inside_stems or not any(p.is_open for p in parts) else 0):
-            if not (
-                further := self._with_stem(composed)
-                or (self.stated and self.stated.split(composed))
-            ):
+        may_split = inside_stems or not any(part.is_open for part in parts)
+        for _ in range(_MOST_STEPS if may_split else 0):
+            further = self._with_stem(composed) or (self.stated and self.stated.split(composed))
+            if not further:
                 break
             composed = further
         if self.stated is None or not self.stated.speaks_of(composed):
@@ -44,9 +43,8 @@ class Composer:
         for _, run, stem in ways:
             replaced = parts[run.start : run.end]
             if len(stem) == 1 and forms(stem) == forms(replaced) and not replaced[0].is_open:
-                stem = [
-                    stem[0]._replace(rests_on=())
-                ]  # It changes nothing, but it is no guess now.
+                # It changes nothing, so the entry does not rest on it, but it is no guess now.
+                stem = [stem[0]._replace(rests_on=())]
             if spliced := grafted(parts, run, self._deriving(stem, replaced)):
                 return spliced
         return None
