@@ -53,6 +53,10 @@ SLOW = (
     "tests/decompose/test_stems.py",
     "tests/tokenizers/test_table_of_kinds.py",
     "tests/tokenizers/test_bulk.py",
+    "tests/verify/review/test_decisions.py",
+    "tests/verify/review/test_sheets.py",
+    "tests/pipeline/test_run.py",
+    "tests/pipeline/test_tokenizer_outputs.py",
 )
 # The files of these folders share what their session fixtures train, so one worker takes them all.
 TOGETHER = ("tests/evaluate/models", "tests/tokenizers")
