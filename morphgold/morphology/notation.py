@@ -71,6 +71,11 @@ def parse(word: str, text: str, depth: Depth = Depth.FULL) -> Analysis:
     return Analysis(word, _settle_roles(morphs, depth), depth)
 
 
+def gives_only_cuts(text: str, analysis: Analysis) -> bool:
+    """Whether its author wrote where to cut, and no restored form or tag."""
+    return analysis.canonical == analysis.segments and set(text).isdisjoint(":#+=＋＝")
+
+
 def parse_several(word: str, text: str, depth: Depth) -> tuple[Analysis, ...]:
     """Analyses that are separated by semicolons or line breaks."""
     parts = regex.split(r"[;\n]", text)

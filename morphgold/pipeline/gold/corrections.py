@@ -13,7 +13,7 @@ from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Analysis, Depth, Status, Tier
 from morphgold.morphology.decisions import Decision
 from morphgold.morphology.depth import listed_affixes, with_roles
-from morphgold.morphology.notation import display, parse_several
+from morphgold.morphology.notation import display, gives_only_cuts, parse_several
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import nfc
 from morphgold.pipeline.project import Project
@@ -34,9 +34,7 @@ def decision(word: str, text: str | None, depth: Depth, status: Status, pack: Pa
     if not analyses and status is Status.VALID:
         raise MorphgoldError(f"give an analysis of {word!r}, such as batt|ing, or a --status")
     evident = tuple(_with_evident_roles(analysis, pack) for analysis in analyses)
-    only_cuts = all(a.canonical == a.segments for a in analyses) and set(text or "").isdisjoint(
-        ":#+=＋＝"
-    )
+    only_cuts = all(gives_only_cuts(text or "", analysis) for analysis in analyses)
     return Typed(Decision(word, evident, status), not only_cuts)
 
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from morphgold.morphology.analysis import Analysis, AnalysisError, Depth, Role
-from morphgold.morphology.notation import display, parse
+from morphgold.morphology.notation import display, gives_only_cuts, parse
 from morphgold.morphology.script import MAX_WORD_LENGTH, nfc
 
 _LONGEST_TEXT = 20 * MAX_WORD_LENGTH
 _TAGS = re.compile("[:#]")
-_RESTORES = re.compile("[:#+=＋＝]")
 
 
 def root_note(analysis: Analysis) -> str:
@@ -44,7 +43,7 @@ def _read(word: str, text: str, depth: Depth, candidates: Sequence[Analysis]) ->
         return typed
     if display(typed) in shown:
         return shown[display(typed)]
-    if not _RESTORES.search(text) and len(typed.morphs) > 1 and typed.canonical == typed.segments:
+    if len(typed.morphs) > 1 and gives_only_cuts(text, typed):
         # The pieces of लड़क|ों do not say that its root is लड़क.
         pieces = tuple(morph._replace(canonical=None) for morph in typed.morphs)
         return replace(typed, morphs=pieces, roots=())
