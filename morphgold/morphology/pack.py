@@ -4,16 +4,24 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import product
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import regex
-from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from morphgold.errors import MorphgoldError
 from morphgold.files import digest, read_toml
-from morphgold.morphology.script import nfc, script_letter
+from morphgold.morphology.script import lower, nfc, script_letter
 
-FORMAT = 1
+FORMAT = 2
+_SINCE_FORMAT_2 = ("rare_prefixes", "rare_suffixes", "closed", "sandhi", "gradations", "names")
 _SHIPPED = Path(__file__).with_name("packs")
 
 
@@ -70,6 +78,42 @@ class Alternation(_Section):
         return bool(ends_like(self.after).search(start) and starts_like(self.before).match(suffix))
 
 
+class Gradation(_Section):
+    """A change inside a stem when a suffix follows it: समाज is सामाज before िक."""
+
+    changes: dict[Text, Text]
+    """From the canonical letters to the surface letters."""
+    after: Pattern = ""
+    """What all of the stem before the change must match."""
+    before: Pattern = ""
+    """What the whole suffix must match."""
+
+
+class Names(_Section):
+    """The company that names keep, by which they are known in a script without capitals."""
+
+    after: Text = ""
+    """Words that names follow, such as titles."""
+    before: Text = ""
+    """Words that follow names."""
+    endings: Text = ""
+    """What names of people and places end in."""
+
+
+class Junction(NamedTuple):
+    """How two morphs are spelled where they meet: `left|right` stands for `end + start`."""
+
+    left: str
+    right: str
+    end: str
+    start: str
+
+
+class ClosedForm(NamedTuple):
+    segments: tuple[str, ...]
+    root: str
+
+
 class Slot(NamedTuple):
     """One form of a paradigm: what stays with the stem, then the morphs of the ending."""
 
@@ -84,37 +128,86 @@ class Slot(NamedTuple):
 class Pack(_Section):
     """What is known of a language before any word is seen. An empty pack is a valid one."""
 
-    format: int = FORMAT
+    format: int = 1
     name: str = ""
     script: Annotated[str, AfterValidator(_script)] | None = None
     guidelines: str = ""
     prefixes: Text = ""
     suffixes: Text = ""
     """Derivational suffixes. The inflectional ones are in the paradigms."""
+    rare_prefixes: Text = ""
+    rare_suffixes: Text = ""
+    """Affixes that speakers see in some words, and do not make new words with."""
     usually_derivational: Text = ""
     """Endings that count as derivation where a source does not say which they are."""
     clitics: Text = ""
     sets: dict[str, Text] = {}
     paradigms: tuple[Paradigm, ...] = ()
     alternations: tuple[Alternation, ...] = ()
+    gradations: tuple[Gradation, ...] = ()
+    sandhi: dict[Text, Text] = {}
+    """From a seam as it is spelled, `left|right`, to each `end+start` that it may stand for."""
+    closed: dict[str, Text | dict[Text, Text]] = {}
+    """For each closed class, its words, or the forms of each of its roots."""
+    names: Names = Names()
 
     @model_validator(mode="after")
-    def _sets_exist(self) -> "Pack":
-        for paradigm in self.paradigms:
-            for name in regex.findall(r"\{(.*?)\}", paradigm.forms):
+    def _can_be_spelled_out(self) -> "Pack":
+        listings = [(f"paradigm {p.name!r}", p.forms) for p in self.paradigms]
+        listings += [(f"closed class {name!r}", forms) for name, _, forms in self._closed_lists()]
+        for owner, forms in listings:
+            for name in regex.findall(r"\{(.*?)\}", forms):
                 if name not in self.sets:
-                    raise ValueError(f"paradigm {paradigm.name!r} uses the undefined set {name!r}")
+                    raise ValueError(f"{owner} uses the undefined set {name!r}")
+        for name, root, forms in self._closed_lists():
+            if root is not None and len(root.split()) != 1:
+                raise ValueError(f"closed class {name!r} has the root {root!r}; give one word")
+            if bare := next((form for form in self._spelled_out(forms) if not form[0]), None):
+                raise ValueError(f"closed class {name!r} has {'|'.join(bare)!r}, with no stem")
+        for seam, meanings in self.sandhi.items():
+            if seam.count("|") != 1 or any(m.count("+") != 1 for m in meanings.split() or [""]):
+                raise ValueError(f'sandhi {seam!r} is not written as "left|right" = "end+start"')
         return self
 
-    def slots(self, paradigm: Paradigm) -> list[Slot]:
-        slots = []
-        for form in paradigm.forms.split():
+    @model_serializer(mode="wrap")
+    def _as_first_written(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Keys that a pack leaves out do not change its digest, or all it built would be stale."""
+        defaults = {name: Pack.model_fields[name].default for name in _SINCE_FORMAT_2}
+        unused = {name for name, default in defaults.items() if getattr(self, name) == default}
+        return {name: value for name, value in dump(self).items() if name not in unused}
+
+    def _spelled_out(self, forms: str) -> Iterator[list[str]]:
+        for form in forms.split():
             parts = regex.split(r"\{(.*?)\}", "" if form == "-" else form)
             choices = [self.sets[p].split() if i % 2 else [p] for i, p in enumerate(parts)]
-            for choice in product(*choices):
-                theme, *endings = "".join(choice).split("|")
-                slots.append(Slot(theme, tuple(filter(None, endings))))
-        return slots
+            yield from ("".join(choice).split("|") for choice in product(*choices))
+
+    def slots(self, paradigm: Paradigm) -> list[Slot]:
+        forms = self._spelled_out(paradigm.forms)
+        return [Slot(theme, tuple(filter(None, endings))) for theme, *endings in forms]
+
+    def _closed_lists(self) -> Iterator[tuple[str, str | None, str]]:
+        for name, listed in self.closed.items():
+            by_root = [(None, listed)] if isinstance(listed, str) else list(listed.items())
+            yield from ((name, root, forms) for root, forms in by_root)
+
+    @cached_property
+    def closed_forms(self) -> dict[str, ClosedForm]:
+        """By the word in lower case. Of two analyses of a word, the first listed holds."""
+        forms: dict[str, ClosedForm] = {}
+        for _, root, listed in self._closed_lists():
+            for pieces in self._spelled_out(lower(listed)):
+                form = ClosedForm(tuple(filter(None, pieces)), lower(root or pieces[0]))
+                forms.setdefault("".join(pieces), form)
+        return forms
+
+    @cached_property
+    def junctions(self) -> tuple[Junction, ...]:
+        return tuple(
+            Junction(*seam.split("|"), *meaning.split("+"))
+            for seam, meanings in self.sandhi.items()
+            for meaning in meanings.split()
+        )
 
     @cached_property
     def endings(self) -> frozenset[str]:
@@ -160,6 +253,16 @@ class Pack(_Section):
                     start = stem.removesuffix(surface)
                     if alternation.applies(start, suffix):
                         yield start + canonical
+
+    def ungrade(self, stem: str, suffix: str) -> Iterator[str]:
+        """What a stem may have been before a suffix changed its inside."""
+        for gradation in self.gradations:
+            if starts_like(gradation.before).fullmatch(suffix):
+                for canonical, surface in gradation.changes.items():
+                    for at in range(len(stem)):
+                        fits = stem.startswith(surface, at)
+                        if fits and starts_like(gradation.after).fullmatch(stem, 0, at):
+                            yield stem[:at] + canonical + stem[at + len(surface) :]
 
 
 @lru_cache(maxsize=1024)
