@@ -44,7 +44,7 @@ def test_alternations_run_both_ways(line):
         ('[[paradigms]]\nname = "n"\nforms = "|{case}"', "undefined set 'case'"),
         ('[[paradigms]]\nname = "n"\nforms = "-"\nstem = "("', "not a regular expression"),
         ('sufixes = "a"', "sufixes: unknown setting"),
-        ("format = 2", "upgrade morphgold"),
+        ("format = 3", "upgrade morphgold"),
         ("script = ", "line 1"),
     ],
 )
