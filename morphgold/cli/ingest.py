@@ -106,7 +106,11 @@ def lexicon(
         ),
     ] = None,
     depth: Annotated[
-        Depth | None, typer.Option(help="inflection if the file splits off only endings.")
+        Depth | None,
+        typer.Option(
+            help="inflection if the file splits off only endings; partial if its boundaries are "
+            "true and each piece may hold more."
+        ),
     ] = None,
     held_out: HeldOut = None,
     name: Name = None,

@@ -58,6 +58,11 @@ class View:
         return gold.resolve(self.evidence, no_predictions, self.pack, min_tier=Tier.LLM_VERIFIED)
 
     @cached_property
+    def partial_labels(self) -> pl.DataFrame:
+        """Every partial label that holds, in the columns of `labels`. A word may have several."""
+        return gold.partial_labels(self.evidence)
+
+    @cached_property
     def statements(self) -> Statements:
         return Statements(gold.standing(self.store.morphemes.of(self.lang)))
 

@@ -6,26 +6,33 @@ from itertools import accumulate, pairwise
 
 from rapidfuzz.distance import Indel
 
-from morphgold.morphology.analysis import Morph, Role
-from morphgold.morphology.script import fold
+from morphgold.morphology.analysis import Depth, Morph, Role
+from morphgold.morphology.script import fold, lower
 
 _IMPOSSIBLE = float("inf")
 _VANISHING = 0.5  # on top of the letters lost
 
 
-def aligned(word: str, morphs: Sequence[Morph]) -> tuple[Morph, ...]:
-    """Canonical morphs with their surfaces filled in, or set to unknown if none can be found."""
-    surfaces: Sequence[str | None] | None = align(word, [m.form for m in morphs])
+def aligned(word: str, morphs: Sequence[Morph], depth: Depth = Depth.FULL) -> tuple[Morph, ...]:
+    """Canonical morphs with their surfaces filled in, or set to unknown if none can be found.
+
+    A partial label vouches for nothing but its boundaries, so it gets none that is a guess.
+    """
+    forms = [m.form for m in morphs]
+    is_hidden = depth is Depth.PARTIAL and lower("".join(forms)) != lower(word)
+    surfaces: Sequence[str | None] | None = None if is_hidden else align(word, forms)
     return tuple(
         m._replace(surface=surface, canonical=m.form)
         for surface, m in zip(surfaces or [None] * len(morphs), morphs, strict=True)
     )
 
 
-def canonical_morphs(word: str, forms: Sequence[str]) -> tuple[Morph, ...]:
+def canonical_morphs(
+    word: str, forms: Sequence[str], depth: Depth = Depth.FULL
+) -> tuple[Morph, ...]:
     """Aligned morphs of unknown roles, from their canonical forms."""
     role = Role.ROOT if len(forms) == 1 else Role.UNKNOWN
-    return aligned(word, [Morph(None, form, role) for form in forms])
+    return aligned(word, [Morph(None, form, role) for form in forms], depth)
 
 
 def align(word: str, forms: Sequence[str]) -> list[str] | None:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from itertools import accumulate
 from typing import Annotated, NamedTuple
 
-from morphgold.errors import MorphgoldError
+from morphgold.errors import MorphgoldError, choose
 
 
 class Role(StrEnum):
@@ -25,10 +25,18 @@ class Function(StrEnum):
 
 
 class Depth(StrEnum):
-    """An analysis of depth `inflection` says nothing about the inside of its stem."""
-
     INFLECTION = "inflection"
+    """It says nothing about the inside of its stem."""
     FULL = "full"
+    PARTIAL = "partial"
+    """Its boundaries are true, and each piece may hold more. Only a label is of this depth."""
+
+
+def asked_depth(name: str) -> Depth:
+    """A depth at which words are to be split."""
+    if name == Depth.PARTIAL:
+        raise MorphgoldError("only a lexicon can be of depth partial; ask for inflection or full")
+    return choose("depth", name, {depth.value: depth for depth in (Depth.INFLECTION, Depth.FULL)})
 
 
 class Status(StrEnum):

@@ -180,8 +180,7 @@ def resolve(
     if with_morphs:
         ranked = ranked.filter(pl.col("roles") != "")
     status = statuses(evidence)
-    unwanted = status.filter(pl.col("status") != Status.NAME.value)
-    ranked = ranked.join(unwanted, on="word", how="anti", maintain_order="left")
+    ranked = _of_words(ranked, status)
     claims = _inherit_case(_claimed(_first(ranked)))
     entries = claims if only is None else claims.filter(pl.col("word").is_in(list(only)))
     if depth is Depth.FULL:
@@ -197,8 +196,31 @@ def resolve(
     if depth is Depth.INFLECTION:
         entries = entries.with_columns(confidence=pl.coalesce("ending_confidence", "confidence"))
         entries = to_inflection(entries, pack)
-    entries = entries.select(*ENTRY, *also).join(status, on="word", how="left").sort("word")
-    return entries.with_columns(pl.col("status").fill_null(Status.VALID.value))
+    return _as_entries(entries, status, also)
+
+
+def partial_labels(evidence: pl.DataFrame) -> pl.DataFrame:
+    """The partial claims that are not in doubt, sorted by word and each word's best first."""
+    is_partial = pl.col("depth") == Depth.PARTIAL.value
+    evidence = evidence.join(evidence.filter(is_partial), on="word", how="semi")
+    status = statuses(evidence)
+    no_predictions = evidence.clear().select(
+        *frames.COLUMNS, "rank", "confidence", ending_confidence="confidence"
+    )
+    claims = _of_words(candidates(evidence, no_predictions), status)
+    return _as_entries(_claimed(claims.filter(is_partial, pl.col("level") > 0)), status)
+
+
+def _of_words(ranked: pl.DataFrame, status: pl.DataFrame) -> pl.DataFrame:
+    """Without what is foreign, or no word."""
+    unwanted = status.filter(pl.col("status") != Status.NAME.value)
+    return ranked.join(unwanted, on="word", how="anti", maintain_order="left")
+
+
+def _as_entries(rows: pl.DataFrame, status: pl.DataFrame, also: Sequence[str] = ()) -> pl.DataFrame:
+    rows = rows.select(*ENTRY, *also).join(status, on="word", how="left", maintain_order="left")
+    rows = rows.with_columns(pl.col("status").fill_null(Status.VALID.value))
+    return rows.sort("word", maintain_order=True)
 
 
 def to_inflection(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:

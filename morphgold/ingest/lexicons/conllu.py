@@ -66,8 +66,9 @@ def _token(row: Row, parts: list[Row], context: Context) -> Analysis | Skipped:
     if lemma and lemma == lower(lemma) and word == word.capitalize():
         word = lower(word)  # The capital only began a sentence.
     if marked := re.search(r"(?:^|\|)MSeg=([^|]+)", row.cells[9]):
-        morphs = canonical_morphs(word, forms(re.split("[-=]", marked[1])))
-        analysis = with_roots(Analysis(word, morphs, context.depth or Depth.FULL))
+        depth = context.depth or Depth.FULL
+        morphs = canonical_morphs(word, forms(re.split("[-=]", marked[1])), depth)
+        analysis = with_roots(Analysis(word, morphs, depth))
     elif len(parts) > 1 and "".join(part.cell(1) for part in parts) == word:
         analysis = segmented(word, [part.cell(1) for part in parts], Depth.INFLECTION, *roots)
     elif roots:

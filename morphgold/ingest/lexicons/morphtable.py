@@ -15,10 +15,12 @@ def matches(table: Table) -> bool:
 
 
 def read(table: Table, context: Context) -> Iterator[Outcome]:
+    depth = context.depth or Depth.FULL
+
     def parse(row: Row) -> Iterator[Analysis]:
         expect_cells(row, 2, 2, "a word and its pieces")
         word = context.word(row.cells[0])
         morphs = [from_piece(piece) for piece in forms(row.cells[1].split())]
-        yield Analysis(word, aligned(word, morphs), context.depth or Depth.FULL)
+        yield Analysis(word, aligned(word, morphs, depth), depth)
 
     return each_row(table, parse)

@@ -18,10 +18,12 @@ def matches(table: Table) -> bool:
 
 
 def read(table: Table, context: Context) -> Iterator[Outcome]:
+    depth = context.depth or Depth.FULL
+
     def parse(row: Row) -> Iterator[Analysis]:
         expect_cells(row, 2, 3, "a word, its morphs and perhaps a category")
         word = context.word(row.cells[0])
-        morphs = canonical_morphs(word, forms(row.cells[1].split("@@")))
-        yield with_roots(Analysis(word, morphs, context.depth or Depth.FULL))
+        morphs = canonical_morphs(word, forms(row.cells[1].split("@@")), depth)
+        yield with_roots(Analysis(word, morphs, depth))
 
     return each_row(table, parse)

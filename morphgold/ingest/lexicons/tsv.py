@@ -80,7 +80,7 @@ def read(table: Table, context: Context) -> Iterator[Outcome]:
             confidence = min(1.0, max(0.0, float(stated))) if stated else None
         except ValueError as error:
             raise RowError(str(error)) from error
-        morphs = _morphs(word, segments, canonical)
+        morphs = _morphs(word, segments, canonical, row_depth)
         analysis = with_roots(
             Analysis(word, morphs, row_depth, roots=() if morphs else (*roots,)), roots
         )
@@ -93,7 +93,9 @@ def read(table: Table, context: Context) -> Iterator[Outcome]:
     return each_row(table, parse, rows)
 
 
-def _morphs(word: str, segments: list[str], canonical: list[str]) -> tuple[Morph, ...]:
+def _morphs(
+    word: str, segments: list[str], canonical: list[str], depth: Depth
+) -> tuple[Morph, ...]:
     if segments and "".join(segments) != word:
         raise RowError(
             f"{' + '.join(segments)} does not spell {word!r}; "
@@ -105,7 +107,7 @@ def _morphs(word: str, segments: list[str], canonical: list[str]) -> tuple[Morph
         )
     if not canonical:
         return tuple(Morph(surface=segment, canonical=None) for segment in segments)
-    morphs = canonical_morphs(word, canonical)
+    morphs = canonical_morphs(word, canonical, Depth.FULL if segments else depth)
     if segments and segments != [m.surface for m in morphs if m.surface]:
         raise RowError("segments and canonical have different numbers of morphs")
     return morphs
