@@ -1,0 +1,87 @@
+"""A segmenter that is induced from a vocabulary, with no label and no rule of the language."""
+
+import heapq
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from morphgold.decompose.archive import Parts, nested, under
+from morphgold.decompose.induction.cues import Cues
+from morphgold.decompose.induction.gaps import Floats, Gaps
+from morphgold.decompose.induction.inventory import Inventory
+from morphgold.decompose.induction.lattice import Lattice
+from morphgold.decompose.induction.network import Weights, shipped_weights, weigh
+from morphgold.decompose.induction.splits import as_frame, spelling_odds
+from morphgold.morphology.pack import Pack
+from morphgold.morphology.script import lower
+
+_MOST_WORDS = 40_000
+_BATCH = 2_000
+# The network is too sure of itself outside the invented languages.
+_NETWORK_WEIGHT = 0.35
+_CUT_COST = 1.2
+
+
+def _batches(words: Sequence[str]) -> Iterator[tuple[int, Gaps]]:
+    for first in range(0, max(len(words), 1), _BATCH):
+        yield first, Gaps([lower(word) for word in words[first : first + _BATCH]])
+
+
+def _odds(weights: Weights, cues: Cues, gaps: Gaps) -> Floats:
+    """The network's log odds of a cut and of a root, within what the spelling allows."""
+    odds = weigh(weights, cues.at(gaps), gaps)
+    odds[0] += spelling_odds(gaps)
+    return odds
+
+
+@dataclass(frozen=True)
+class Induced:
+    weights: Weights
+    """Stored with the rest, so that a saved model gives the same splits in every release."""
+    cues: Cues
+    inventory: Inventory
+
+    @classmethod
+    def learn(cls, counts: Mapping[str, int], pack: Pack | None = None) -> Self:
+        """From how often each lower-case word occurs."""
+        words = heapq.nsmallest(_MOST_WORDS, counts, key=lambda word: (-counts[word], word))
+        weights, cues = shipped_weights(), Cues.of({word: counts[word] for word in words})
+        odds = np.hstack([_odds(weights, cues, gaps)[0] for _, gaps in _batches(words)])
+        gaps = Gaps(words)
+        return cls(weights, cues, Inventory.of(gaps, np.where(gaps.inner, expit(odds), 1)))
+
+    def _lattice(self, gaps: Gaps) -> tuple[Lattice, Floats]:
+        """And for each gap, the log odds that the letter after it is in a root."""
+        cut, root = _odds(self.weights, self.cues, gaps)
+        chance = np.where(gaps.inner, expit(cut), 1)
+        scores = self.inventory.scores(gaps, chance, self.cues.has(gaps))
+        return Lattice(gaps, scores + gaps.inner * (_NETWORK_WEIGHT * cut - _CUT_COST)), root
+
+    def cut_probabilities(self, words: Sequence[str]) -> Floats:
+        """For each letter of the words laid end to end, the probability that it begins a morph."""
+        lattices = (self._lattice(gaps)[0] for _, gaps in _batches(words))
+        return np.hstack([each.cut_probabilities()[each.gaps.after > 0] for each in lattices])
+
+    def propose(self, words: Sequence[str], most: int = 5) -> pl.DataFrame:
+        """`id`, the packed morphs, and `rules`, a log probability. Each word's best comes first."""
+        proposals = []
+        for first, gaps in _batches(words):
+            lattice, root = self._lattice(gaps)
+            splits = as_frame(words[first : first + _BATCH], gaps, lattice.best(most), root)
+            proposals.append(splits.with_columns(pl.col("id") + first))
+        is_best = pl.col("id").is_first_distinct()
+        return pl.concat(proposals).filter(is_best | (pl.col("rules") > math.log(1e-4)))
+
+    def parts(self) -> Parts:
+        parts = nested("weights", self.weights) | nested("cues", self.cues.parts())
+        return parts | nested("inventory", self.inventory.parts())
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        cues = Cues.from_parts(under("cues", parts))
+        return cls(under("weights", parts), cues, Inventory.from_parts(under("inventory", parts)))
