@@ -14,7 +14,7 @@ import numpy as np
 
 from morphgold.decompose.archive import Parts
 from morphgold.decompose.induction.gaps import Flags, Floats, Gaps, Ints, extended
-from morphgold.decompose.induction.table import Table
+from morphgold.decompose.induction.sums import Sums
 
 # How many letters before a gap, and how many after it, make a context.
 _CONTEXTS = [
@@ -26,26 +26,26 @@ _CONTEXTS = [
 ]
 
 
-class _Reading(NamedTuple):
+class _OneWay(NamedTuple):
     """The cues from reading words in one direction. Each has a row for each cue."""
 
     here: Floats
     to_average: Floats
 
 
-def _trie(gaps: Gaps, commonness: Floats) -> Table:
+def _trie(gaps: Gaps, commonness: Floats) -> Sums:
     """For each head: its words, its branches, Σ n log n over those, and its own commonness."""
     branch = extended(gaps.heads, gaps.letters)
-    alike = Table.of(branch, [np.ones(len(gaps))])[branch][0]
+    alike = Sums.of(branch, [np.ones(len(gaps))])[branch][0]
     as_word = (gaps.after == 0) * commonness[gaps.word]
-    return Table.of(gaps.heads, [np.ones(len(gaps)), 1 / alike, np.log(alike), as_word])
+    return Sums.of(gaps.heads, [np.ones(len(gaps)), 1 / alike, np.log(alike), as_word])
 
 
 def _n_log_n(n: Floats) -> Floats:
     return n * np.log(np.maximum(n, 1))
 
 
-def _read(trie: Table, gaps: Gaps) -> _Reading:
+def _read(trie: Sums, gaps: Gaps) -> _OneWay:
     words, branches, spread, as_word = trie[gaps.heads]
     commonness = as_word[gaps.lasts][gaps.word]
     # A word that the vocabulary lacks is counted in, as its rarest.
@@ -63,12 +63,12 @@ def _read(trie: Table, gaps: Gaps) -> _Reading:
     # Each branch of the trie has one vote, or the short heads that many words share would decide.
     vote = (gaps.before >= 2) * (gaps.after > 0) / alike
     to_average = [gaps.after == 0, vote, vote * is_word, vote * (branches > 1.5), vote * variety]
-    return _Reading(np.array(here, np.float32), np.array(to_average, np.float32))
+    return _OneWay(np.array(here, np.float32), np.array(to_average, np.float32))
 
 
-def _read_both_ways(heads: Table, tails: Table, gaps: Gaps) -> tuple[_Reading, _Reading]:
+def _read_both_ways(heads: Sums, tails: Sums, gaps: Gaps) -> tuple[_OneWay, _OneWay]:
     backward = _read(tails, gaps.backwards)
-    return _read(heads, gaps), _Reading(*(cues.take(gaps.mirror, axis=1) for cues in backward))
+    return _read(heads, gaps), _OneWay(*(cues.take(gaps.mirror, axis=1) for cues in backward))
 
 
 def _context_keys(gaps: Gaps) -> list[Ints]:
@@ -77,11 +77,11 @@ def _context_keys(gaps: Gaps) -> list[Ints]:
 
 
 @dataclass(frozen=True)
-class Cues:
+class Vocabulary:
     size: int
-    heads: Table
-    tails: Table
-    contexts: list[Table]
+    heads: Sums
+    tails: Sums
+    contexts: list[Sums]
     totals: Floats
     """The sums of what is averaged, over all contexts."""
 
@@ -93,7 +93,7 @@ class Cues:
         heads, tails = _trie(gaps, commonness), _trie(gaps.backwards, commonness)
         forward, backward = _read_both_ways(heads, tails, gaps)
         columns = [np.ones(len(gaps)), *forward.to_average, *backward.to_average]
-        contexts = [Table.of(keys, columns, least=2) for keys in _context_keys(gaps)]
+        contexts = [Sums.of(keys, columns, least=2) for keys in _context_keys(gaps)]
         totals = np.array([column.sum() for column in columns], np.float32)
         return cls(len(counts), heads, tails, contexts, totals)
 
@@ -123,6 +123,6 @@ class Cues:
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        heads, tails = Table.from_parts(parts, "heads"), Table.from_parts(parts, "tails")
-        contexts = [Table.from_parts(parts, "contexts/{}-{}".format(*c)) for c in _CONTEXTS]
+        heads, tails = Sums.from_parts(parts, "heads"), Sums.from_parts(parts, "tails")
+        contexts = [Sums.from_parts(parts, "contexts/{}-{}".format(*c)) for c in _CONTEXTS]
         return cls(parts["size"], heads, tails, contexts, parts["totals"])

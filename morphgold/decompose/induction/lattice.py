@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from morphgold.decompose.induction.gaps import Floats, Gaps, Ints
 
 
-class Ways(NamedTuple):
+class Cuttings(NamedTuple):
     """Ways to cut words, each word's best first, and the morphs of them all in order."""
 
     word: Ints
@@ -27,7 +27,7 @@ def _log_sum(scores: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(most + np.log(np.exp(scores - most).sum(axis=0)))
 
 
-class Lattice:
+class CutLattice:
     def __init__(self, gaps: Gaps, scores: Floats) -> None:
         """`scores[n - 1, gap]` is for the n letters after a gap. Longer morphs get the last row."""
         self.gaps, self.scores = gaps, scores
@@ -54,7 +54,7 @@ class Lattice:
         whole = self._forward[self.gaps.lasts][self.gaps.word]
         return np.exp(np.minimum(self._forward + backward - whole, 0), dtype=np.float32)
 
-    def best(self, most: int) -> Ways:
+    def best(self, most: int) -> Cuttings:
         gaps = self.gaps
         best = np.full((len(gaps), most), -np.inf)
         best[gaps.firsts, 0] = 0
@@ -76,4 +76,4 @@ class Lattice:
             more = gaps.before[start] > 0
             way, end, rank = way[more], start[more], rank[more]
         backwards = np.hstack(morphs[::-1])
-        return Ways(word, log_probability, *backwards[:, backwards[0].argsort(kind="stable")])
+        return Cuttings(word, log_probability, *backwards[:, backwards[0].argsort(kind="stable")])

@@ -11,10 +11,10 @@ import polars as pl
 from scipy.special import expit
 
 from morphgold.decompose.archive import Parts, nested, under
-from morphgold.decompose.induction.cues import Cues
+from morphgold.decompose.induction.cues import Vocabulary
 from morphgold.decompose.induction.gaps import Floats, Gaps
-from morphgold.decompose.induction.inventory import Inventory
-from morphgold.decompose.induction.lattice import Lattice
+from morphgold.decompose.induction.lattice import CutLattice
+from morphgold.decompose.induction.morph_counts import MorphCounts
 from morphgold.decompose.induction.network import Weights, shipped_weights, weigh
 from morphgold.decompose.induction.splits import as_frame, spelling_odds
 from morphgold.morphology.pack import Pack
@@ -32,9 +32,9 @@ def _batches(words: Sequence[str]) -> Iterator[tuple[int, Gaps]]:
         yield first, Gaps([lower(word) for word in words[first : first + _BATCH]])
 
 
-def _odds(weights: Weights, cues: Cues, gaps: Gaps) -> Floats:
+def _odds(weights: Weights, vocabulary: Vocabulary, gaps: Gaps) -> Floats:
     """The network's log odds of a cut and of a root, within what the spelling allows."""
-    odds = weigh(weights, cues.at(gaps), gaps)
+    odds = weigh(weights, vocabulary.at(gaps), gaps)
     odds[0] += spelling_odds(gaps)
     return odds
 
@@ -43,24 +43,27 @@ def _odds(weights: Weights, cues: Cues, gaps: Gaps) -> Floats:
 class Induced:
     weights: Weights
     """Stored with the rest, so that a saved model gives the same splits in every release."""
-    cues: Cues
-    inventory: Inventory
+    vocabulary: Vocabulary
+    morph_counts: MorphCounts
 
     @classmethod
     def learn(cls, counts: Mapping[str, int], pack: Pack | None = None) -> Self:
         """From how often each lower-case word occurs."""
         words = heapq.nsmallest(_MOST_WORDS, counts, key=lambda word: (-counts[word], word))
-        weights, cues = shipped_weights(), Cues.of({word: counts[word] for word in words})
-        odds = np.hstack([_odds(weights, cues, gaps)[0] for _, gaps in _batches(words)])
+        weights, vocabulary = (
+            shipped_weights(),
+            Vocabulary.of({word: counts[word] for word in words}),
+        )
+        odds = np.hstack([_odds(weights, vocabulary, gaps)[0] for _, gaps in _batches(words)])
         gaps = Gaps(words)
-        return cls(weights, cues, Inventory.of(gaps, np.where(gaps.inner, expit(odds), 1)))
+        return cls(weights, vocabulary, MorphCounts.of(gaps, np.where(gaps.inner, expit(odds), 1)))
 
-    def _lattice(self, gaps: Gaps) -> tuple[Lattice, Floats]:
+    def _lattice(self, gaps: Gaps) -> tuple[CutLattice, Floats]:
         """And for each gap, the log odds that the letter after it is in a root."""
-        cut, root = _odds(self.weights, self.cues, gaps)
+        cut, root = _odds(self.weights, self.vocabulary, gaps)
         chance = np.where(gaps.inner, expit(cut), 1)
-        scores = self.inventory.scores(gaps, chance, self.cues.has(gaps))
-        return Lattice(gaps, scores + gaps.inner * (_NETWORK_WEIGHT * cut - _CUT_COST)), root
+        scores = self.morph_counts.scores(gaps, chance, self.vocabulary.has(gaps))
+        return CutLattice(gaps, scores + gaps.inner * (_NETWORK_WEIGHT * cut - _CUT_COST)), root
 
     def cut_probabilities(self, words: Sequence[str]) -> Floats:
         """For each letter of the words laid end to end, the probability that it begins a morph."""
@@ -78,10 +81,14 @@ class Induced:
         return pl.concat(proposals).filter(is_best | (pl.col("rules") > math.log(1e-4)))
 
     def parts(self) -> Parts:
-        parts = nested("weights", self.weights) | nested("cues", self.cues.parts())
-        return parts | nested("inventory", self.inventory.parts())
+        parts = nested("weights", self.weights) | nested("vocabulary", self.vocabulary.parts())
+        return parts | nested("morph_counts", self.morph_counts.parts())
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        cues = Cues.from_parts(under("cues", parts))
-        return cls(under("weights", parts), cues, Inventory.from_parts(under("inventory", parts)))
+        vocabulary = Vocabulary.from_parts(under("vocabulary", parts))
+        return cls(
+            under("weights", parts),
+            vocabulary,
+            MorphCounts.from_parts(under("morph_counts", parts)),
+        )

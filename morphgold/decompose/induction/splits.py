@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from morphgold.decompose.induction.gaps import Flags, Floats, Gaps, Ints
-from morphgold.decompose.induction.lattice import Ways
+from morphgold.decompose.induction.lattice import Cuttings
 from morphgold.morphology.frames import MORPH_COLUMNS
 from morphgold.morphology.script import JOINERS
 
@@ -34,7 +34,7 @@ def spelling_odds(gaps: Gaps) -> Floats:
     return np.select([barred, hyphen | np.roll(hyphen, 1)], [-_CERTAIN, 30]).astype(np.float32)
 
 
-def as_frame(words: Sequence[str], gaps: Gaps, ways: Ways, root: Floats) -> pl.DataFrame:
+def as_frame(words: Sequence[str], gaps: Gaps, ways: Cuttings, root: Floats) -> pl.DataFrame:
     """`id`, the packed morphs and `rules`, given the log odds that each letter is in a root."""
     lengths = ways.end - ways.start
     firsts = np.flatnonzero(gaps.before[ways.start] == 0)

@@ -12,7 +12,7 @@ import numpy as np
 
 from morphgold.decompose.archive import Parts
 from morphgold.decompose.induction.gaps import Flags, Floats, Gaps, Ints
-from morphgold.decompose.induction.table import Table
+from morphgold.decompose.induction.sums import Sums
 
 LONGEST = 14
 _USE_WEIGHT, _SHARE_WEIGHT = 0.14, 0.42
@@ -33,10 +33,10 @@ def _spans(gaps: Gaps, cut: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
 
 
 @dataclass(frozen=True)
-class Inventory:
-    strings: Table
+class MorphCounts:
+    strings: Sums
     """How often each string is a morph, and how often it occurs."""
-    letters: Table
+    letters: Sums
     """The share of each letter in the vocabulary."""
     size: float
     """How many morphs the vocabulary has, repeats included."""
@@ -44,16 +44,14 @@ class Inventory:
     @classmethod
     def of(cls, gaps: Gaps, cut: Floats) -> Self:
         _, keys, chance = map(np.concatenate, zip(*_spans(gaps, cut), strict=True))
-        strings = Table.of(keys, [chance, np.ones(len(keys))])
+        strings = Sums.of(keys, [chance, np.ones(len(keys))])
         as_morph, times = strings.rows.T
         telling = (as_morph > 0.1) | (times != 1)
-        letters = Table.of(gaps.letters, [np.ones(len(gaps)) / max(len(gaps), 1)])
-        return cls(
-            Table(strings.keys[telling], strings.rows[telling]), letters, float(chance.sum())
-        )
+        letters = Sums.of(gaps.letters, [np.ones(len(gaps)) / max(len(gaps), 1)])
+        return cls(Sums(strings.keys[telling], strings.rows[telling]), letters, float(chance.sum()))
 
     def scores(self, gaps: Gaps, cut: Floats, voted: Flags) -> Floats:
-        """For a `Lattice`. A string that no other word has scores 0."""
+        """For a `CutLattice`. A string that no other word has scores 0."""
         scores = np.zeros((LONGEST + 1, len(gaps)), np.float32)
         spelling = np.log(self.letters[gaps.letters][0] + 1e-4, dtype=np.float64) + 0.1
         spelled = np.cumsum(spelling) - spelling
@@ -74,5 +72,5 @@ class Inventory:
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        strings, letters = Table.from_parts(parts, "strings"), Table.from_parts(parts, "letters")
+        strings, letters = Sums.from_parts(parts, "strings"), Sums.from_parts(parts, "letters")
         return cls(strings, letters, parts["size"])

@@ -11,7 +11,7 @@ from morphgold.decompose.induction.gaps import Floats, Ints
 
 
 @dataclass(frozen=True)
-class Table:
+class Sums:
     keys: Ints
     """In order. The last is the largest there can be, and its row of zeros is for missing keys."""
     rows: Floats
