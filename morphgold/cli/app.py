@@ -47,10 +47,17 @@ app = group("Build morphological gold standards, and the tokenizers that follow 
 
 Lang = Annotated[str, typer.Option("--lang", "-l", help="Language code, such as hi or en.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def depth_option(help: str) -> Any:
+    """For a depth at which words are split, which `partial` is not."""
+    return typer.Option(metavar="<inflection|full>", help=help)
+
+
 AtDepth = Annotated[
     Depth | None,
-    typer.Option(
-        help="inflection keeps derived stems and compounds whole; full also splits the stems of "
+    depth_option(
+        "inflection keeps derived stems and compounds whole; full also splits the stems of "
         "inflection-only gold. By default, each entry is as deep as its source."
     ),
 ]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from morphgold.cli.app import Json, Lang, app, group, opened
+from morphgold.cli.app import Json, Lang, app, depth_option, group, opened
 from morphgold.cli.printing import print_frame, print_json, print_rows
 from morphgold.cli.words import read_lines
 from morphgold.errors import MorphgoldError
@@ -35,9 +35,9 @@ Affix = Annotated[str | None, typer.Option(help="Review the words with this affi
 Family = Annotated[
     str | None, typer.Option(help="Review this morpheme's family in one task: un#, #ing, bank.")
 ]
-ReviewDepth = Annotated[Depth | None, typer.Option(help="How deep to split. By default, full.")]
+ReviewDepth = Annotated[Depth | None, depth_option("How deep to split. By default, full.")]
 AuditDepth = Annotated[
-    Depth | None, typer.Option(help="How deep to split. By default, as most of the gold is.")
+    Depth | None, depth_option("How deep to split. By default, as most of the gold is.")
 ]
 
 

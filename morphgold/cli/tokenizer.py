@@ -17,6 +17,7 @@ from morphgold.cli.app import (
     Repository,
     Track,
     app,
+    depth_option,
     group,
     opened,
 )
@@ -72,7 +73,7 @@ def train(
     vocab_size: Annotated[int, typer.Option(help="Special and byte tokens included.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
     depth: Annotated[
-        Depth, typer.Option(help="inflection keeps derived stems and compounds whole.")
+        Depth, depth_option("inflection keeps derived stems and compounds whole.")
     ] = defaults.DEPTH,
     min_tier: MinTier = defaults.MIN_TIER,
     min_confidence: Annotated[

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from morphgold.cli.app import Json, Lang, app, opened
+from morphgold.cli.app import Json, Lang, app, depth_option, opened
 from morphgold.cli.printing import print_json, print_rows
 from morphgold.morphology.analysis import Depth
 from morphgold.pipeline.llm import defaults
@@ -41,7 +41,7 @@ def verify(
     wait: Annotated[
         bool, typer.Option("--wait", help="With --batch, go on until all is collected.")
     ] = False,
-    depth: Annotated[Depth, typer.Option(help="How deep the LLM is to split.")] = defaults.DEPTH,
+    depth: Annotated[Depth, depth_option("How deep the LLM is to split.")] = defaults.DEPTH,
     provider: Annotated[str | None, typer.Option(help="gemini or openai.")] = None,
     model: Annotated[str | None, typer.Option(help="The model's name.")] = None,
     base_url: Annotated[str | None, typer.Option(help="Such as http://localhost:8000/v1.")] = None,

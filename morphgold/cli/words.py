@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from morphgold.cli.app import AtDepth, Json, Lang, app, opened
+from morphgold.cli.app import AtDepth, Json, Lang, app, depth_option, opened
 from morphgold.cli.printing import print_json, print_rows, print_tsv
 from morphgold.errors import MorphgoldError
 from morphgold.morphology.analysis import Depth, Status
@@ -50,7 +50,7 @@ def correct(
         typer.Argument(help="'batt|ing', 'bat + ing' or 'batt|ing = bat:root + ing:infl'."),
     ] = None,
     depth: Annotated[
-        Depth, typer.Option(help="inflection if only the ending is split.")
+        Depth, depth_option("inflection if only the ending is split.")
     ] = defaults.CORRECTION_DEPTH,
     status: Annotated[Status, typer.Option(help="What the word is.")] = defaults.CORRECTION_STATUS,
     author: Annotated[str | None, typer.Option(help="By default, your login name.")] = None,

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from morphgold.db.connection import Database
 from morphgold.db.tables import runs, sources
+from morphgold.version import __version__
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +89,7 @@ class Runs:
             author=author,
             at=datetime.now(UTC),
             source=source,
-            details=dict(details or {}),
+            details={**(details or {}), "morphgold": __version__},
         )
         with self._db.transaction(write=True) as connection:
             return int(connection.execute(statement.returning(runs.c.id)).scalar_one())
@@ -101,6 +102,12 @@ class Runs:
         query = sa.select(runs.c.kind, sa.func.max(runs.c.id).label("id"))
         rows = self._db.rows(query.where(runs.c.lang == lang).group_by(runs.c.kind))
         return {row["kind"]: row["id"] for row in rows}
+
+    def is_from_first_release(self, lang: str, kind: str) -> bool:
+        """Whether the latest run of a kind is. Every later release signs its runs."""
+        query = sa.select(runs.c.details).where(runs.c.lang == lang, runs.c.kind == kind)
+        latest = self._db.rows(query.order_by(runs.c.id.desc()).limit(1))
+        return any("morphgold" not in run["details"] for run in latest)
 
     def languages(self) -> list[str]:
         rows = self._db.rows(sa.select(runs.c.lang).where(runs.c.kind != "evaluation").distinct())

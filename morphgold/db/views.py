@@ -54,8 +54,7 @@ class View:
     @cached_property
     def labels(self) -> pl.DataFrame:
         """What a source, an LLM or a person vouches for: no prediction, and nothing in doubt."""
-        no_predictions = self.store.predictions.of(self.lang, ())
-        return gold.resolve(self.evidence, no_predictions, self.pack, min_tier=Tier.LLM_VERIFIED)
+        return gold.labels(self.evidence)
 
     @cached_property
     def partial_labels(self) -> pl.DataFrame:
@@ -96,7 +95,8 @@ class View:
             grounds=Grounds(
                 self._counts_by_word,
                 self.statements if statements is None else statements,
-                keeps_tiers=self.purpose is Purpose.PUBLISH,
+                keeps_tiers=self.purpose in (Purpose.PUBLISH, Purpose.ASK),
+                keeps_bare_roots=self.store.runs.is_from_first_release(self.lang, "decompose"),
             ),
             also=also,
         )

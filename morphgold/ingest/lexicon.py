@@ -12,7 +12,7 @@ import polars as pl
 
 from morphgold import progress
 from morphgold.errors import InputError, choose
-from morphgold.ingest import morphynet
+from morphgold.ingest import morphynet, samples
 from morphgold.ingest.lexicons import (
     conllu,
     morfessor,
@@ -26,7 +26,7 @@ from morphgold.ingest.lexicons.entries import Context, Entry, Outcome, Reject
 from morphgold.ingest.rejects import holds_rejects, lacks_header, rejected_rows
 from morphgold.ingest.table import SAMPLE, Row, Table, read_tables
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Analysis
+from morphgold.morphology.analysis import Analysis, Depth
 from morphgold.morphology.gold import Kind
 
 log = logging.getLogger(__name__)
@@ -119,6 +119,9 @@ def _held_to(format: str, table: Table) -> Iterator[Row]:
 
 def _with_format(table: Table, format: str | None) -> tuple[Table, str]:
     """A table as its reader is to get it, and the format that was named or that it shows."""
+    if samples.matches(table):
+        cause = "is a sample, which is only for scoring; give it to `evaluate segmenter --gold`"
+        raise InputError(table.name, None, cause)
     if holds_rejects(table):
         if format is None and lacks_header(table):
             cause = "put the lexicon's header in the place of `text`, or name its --format"
@@ -142,7 +145,9 @@ def read_lexicon(paths: Sequence[Path], context: Context, format: str | None = N
     def analyses() -> Iterator[Analysis]:
         """One at a time, since a row takes far less memory than an analysis."""
         for outcome in _outcomes(paths, context, format, formats):
-            if isinstance(outcome, Entry):
+            if isinstance(outcome, Entry) and _says_nothing(outcome.analysis):
+                skipped["no boundary"] += 1
+            elif isinstance(outcome, Entry):
                 tiers.append(outcome.tier.value)
                 confidences.append(outcome.confidence)
                 origins.append(outcome.origin)
@@ -165,6 +170,12 @@ def read_lexicon(paths: Sequence[Path], context: Context, format: str | None = N
         kind=pl.lit(Kind.CLAIM.value), rank=pl.int_range(pl.len()).over("word")
     )
     return Lexicon(ranked, rejects, skipped, sorted(formats))
+
+
+def _says_nothing(analysis: Analysis) -> bool:
+    """A partial label of one piece does not say that its word is whole."""
+    is_plain = {*(analysis.canonical or ()), *analysis.roots} <= {analysis.word}
+    return analysis.depth is Depth.PARTIAL and len(analysis.morphs) < 2 and is_plain
 
 
 def _outcomes(

@@ -98,9 +98,10 @@ def read(tables: Iterable[Table], context: Context) -> Iterator[Outcome]:
         word: sorted(parents.values(), key=lambda link: doubtfulness(word, link))
         for word, parents in links.items()
     }
+    depth = Depth.PARTIAL if context.depth is Depth.PARTIAL else Depth.FULL
     for word in progress.track(sorted(ranked), "Composing chains"):
         for link in ranked[word][:MAX_ANALYSES]:
-            if analysis := _analysis(word, link, ranked):
+            if analysis := _analysis(word, link, ranked, depth):
                 yield Entry(link.file, link.line, analysis)
             else:
                 yield Skipped("closes a cycle")
@@ -149,14 +150,14 @@ def _pieces(lemma: str, segmentation: str) -> tuple[tuple[str, ...], str, tuple[
     return tuple(bare[:stem]), bare[stem], tuple(bare[stem + 1 :])
 
 
-def _analysis(word: str, link: Link, links: dict[str, list[Link]]) -> Analysis | None:
+def _analysis(word: str, link: Link, links: dict[str, list[Link]], depth: Depth) -> Analysis | None:
     lemma = link.base if link.function is Function.INFLECTIONAL else None
     analysis = partial(Analysis, word, lemma=lemma, pos=link.pos, features=link.features)
     if not link.before and not link.after:
         return analysis(depth=Depth.INFLECTION, roots=(link.base,))
     if _closes_cycle(word, link, links):
         return None
-    return analysis(morphs=aligned(word, _compose(link, links, {word})), depth=Depth.FULL)
+    return analysis(morphs=aligned(word, _compose(link, links, {word}), depth), depth=depth)
 
 
 def _closes_cycle(word: str, link: Link, links: dict[str, list[Link]]) -> bool:

@@ -17,7 +17,8 @@ from rapidfuzz.distance import Postfix, Prefix
 from morphgold import progress
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Analysis, Function, Morph, Role, Tier, restored
-from morphgold.morphology.gold import UNVOUCHED, Kind
+from morphgold.morphology.gold import Kind
+from morphgold.morphology.refining import UNVOUCHED
 from morphgold.morphology.script import lower
 
 # The natural log of the ratio that is allowed, by how many letters of the base show in the word.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from morphgold.morphology.analysis import Analysis, Depth, Function, Morph, Role, restored
 from morphgold.morphology.pack import Pack
@@ -45,6 +46,8 @@ def at_inflection(analysis: Analysis, pack: Pack) -> Analysis | None:
     """The analysis with its derived or compound stem made whole; None if that says nothing."""
     if analysis.depth is Depth.INFLECTION:
         return analysis
+    if analysis.depth is Depth.PARTIAL:
+        return None
     morphs = analysis.morphs
     if not morphs:
         roots = (analysis.lemma,) if analysis.lemma else ()
@@ -94,3 +97,35 @@ def refines(full: Analysis, shallow: Analysis, pack: Pack) -> bool:
         and full.boundaries != shallow.boundaries
         and (not shallow.roots or not coarse.roots or coarse.roots == shallow.roots)
     )
+
+
+def united(label: Analysis, partial: Sequence[Analysis]) -> Analysis:
+    """A partial analysis with the boundaries of them all, and what `label` says of the word."""
+    word, given = label.word, dict[tuple[int, int], Morph]()
+    for analysis in (label, *partial):
+        spans = pairwise((0, *(analysis.boundaries or ()), len(word)))
+        for span, morph in zip(spans, (m for m in analysis.morphs if m.surface), strict=False):
+            given.setdefault(span, morph)
+
+    def piece(start: int, end: int) -> Morph:
+        if (start, end) in given:
+            return given[start, end]._replace(canonical=given[start, end].form)
+        # Spelling changes at the end of a morph, so its last piece takes what is restored.
+        host = max(span for span in given if span[1] == end)
+        head, form = word[host[0] : start], given[host].form
+        rest = form.removeprefix(head) if form.startswith(head) else ""
+        return Morph(word[start:end], rest or word[start:end])
+
+    morphs = tuple(piece(*span) for span in pairwise(sorted({n for span in given for n in span})))
+    if all(morph.canonical is None for morph in given.values()):
+        morphs = tuple(morph._replace(canonical=None) for morph in morphs)
+    return replace(label, morphs=morphs, depth=Depth.PARTIAL)
+
+
+def rerooted(analysis: Analysis, roots: Sequence[str], pack: Pack) -> Analysis:
+    """The same split with other roots. The morphs of its stem restore them, if they are as many."""
+    morphs, places = list(analysis.morphs), range(*stem_span(analysis.morphs, pack))
+    if len(places) == len(roots) and analysis.canonical and analysis.depth is not Depth.PARTIAL:
+        for place, root in zip(places, roots, strict=True):
+            morphs[place] = morphs[place]._replace(canonical=root)
+    return replace(analysis, morphs=tuple(morphs), roots=tuple(roots), lemma=None)

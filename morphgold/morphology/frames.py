@@ -78,6 +78,12 @@ def pieces(column: str) -> pl.Expr:
     return pl.col(column).str.extract_all("[^ ]+")
 
 
+def boundaries(column: str) -> pl.Expr:
+    """The code-point offsets between the surfaces in a column, as a list."""
+    ends = (pl.element().str.len_chars().cast(pl.Int64) - 1).cum_sum()
+    return pl.col(column).str.strip_chars_end(" ").str.extract_all("[^ ]+ ").list.eval(ends)
+
+
 def unpacked(frame: pl.DataFrame) -> pl.DataFrame:
     """The frame with lists of forms and names in the place of its packed columns."""
     return frame.with_columns(*(field.listed() for field in FIELDS), pieces("root"))

@@ -7,13 +7,14 @@ from itertools import combinations
 
 import polars as pl
 
-from morphgold.morphology import frames
+from morphgold.morphology import frames, refining
 from morphgold.morphology.analysis import Depth, Reached, Status, Tier
 from morphgold.morphology.composition.entries import Grounds, compose
 from morphgold.morphology.composition.stems import Stems
 from morphgold.morphology.decisions import Decision, from_claims
-from morphgold.morphology.depth import at_inflection, refines
 from morphgold.morphology.pack import Pack
+from morphgold.morphology.refining import HAS_MORPHS, IS_PARTIAL, UNVOUCHED, with_changed
+from morphgold.morphology.refining import to_inflection as to_inflection
 
 
 class Kind(StrEnum):
@@ -34,7 +35,8 @@ _CONFIDENCE = {
     Tier.REVIEWED: 0.99,
     Tier.ADJUDICATED: 1.0,
 }
-UNVOUCHED = 0.5
+# A person who gives only a root has seen the candidates, and has turned them down.
+_BY_A_SOURCE = pl.col("level").is_between(Tier.LLM_VERIFIED.level, Tier.IMPORTED.level)
 
 ENTRY = (*frames.COLUMNS, "tier", "confidence", "source", "doubted", "reached")
 
@@ -47,6 +49,11 @@ def standing(evidence: pl.DataFrame) -> pl.DataFrame:
     retracted = evidence.filter(kind=Kind.RETRACTION.value).select(id="target")
     kept = evidence.filter(pl.col("kind") != Kind.RETRACTION.value)
     return kept.join(retracted, on="id", how="anti", maintain_order="left")
+
+
+def telling(evidence: pl.DataFrame, depth: Depth | None) -> pl.DataFrame:
+    """The rows that bear on a depth. A partial label does not say where the endings begin."""
+    return evidence.filter(~IS_PARTIAL) if depth is Depth.INFLECTION else evidence
 
 
 def decided(evidence: pl.DataFrame) -> pl.DataFrame:
@@ -137,7 +144,8 @@ def _best_first(claims: pl.DataFrame) -> pl.DataFrame:
         (pl.col("level"), True),
         (pl.col("priority"), True),
         (pl.when(BY_PEOPLE).then("run").otherwise(0), True),
-        (pl.col("roles") != "", True),
+        (HAS_MORPHS, True),
+        (IS_PARTIAL, False),
         (pl.col("rank"), False),
         (pl.len().over("word", "level", "segments"), True),
         *((pl.col(name), False) for name in ("depth", *frames.COLUMNS[1:], "source")),
@@ -149,6 +157,7 @@ def _best_first(claims: pl.DataFrame) -> pl.DataFrame:
     )
     voter = (pl.col("rank") == 0) & pl.col("segments").is_not_null() & (pl.col("level") > 0)
     voter &= ~BY_PEOPLE  # Their differences are for an adjudicator.
+    voter &= ~IS_PARTIAL  # Two of these may differ and both be true.
     equals = ("word", "level", "priority", "depth")
     share = voter.sum().over(*equals, "segments") / voter.sum().over(*equals)
     rivals = rivals.with_columns(pl.col("confidence") * pl.when(voter).then(share).otherwise(1.0))
@@ -171,44 +180,56 @@ def resolve(
     """One entry a word, or for `only` some words, sorted by word.
 
     Without a `depth`, each entry is as deep as its source made it. At depth `full`, an entry of
-    depth `inflection` is as sure as what is known of its stem, unless it is only wanted
+    another depth is as sure as what is known of the inside of its pieces, unless it is only wanted
     `for_boundaries`: those that it has are as true at any depth. With `grounds`, stems and
-    statements about morphemes reach the words that are built on them. `with_morphs` passes over
-    analyses that state only a root. `also` names more columns to keep.
+    statements about morphemes reach the words that are built on them. `with_morphs` leaves no
+    entry that states only a root. `also` names more columns to keep.
     """
-    ranked = candidates(evidence, predictions).filter(pl.col("level") >= min_tier.level)
-    if with_morphs:
-        ranked = ranked.filter(pl.col("roles") != "")
     status = statuses(evidence)
-    ranked = _of_words(ranked, status)
-    claims = _inherit_case(_claimed(_first(ranked)))
+    ranked = _of_words(candidates(telling(evidence, depth), predictions), status)
+    ranked = ranked.filter(pl.col("level") >= min_tier.level)
+    keeps_tiers = grounds is not None and grounds.keeps_tiers
+    takes_a_split = ~HAS_MORPHS & _BY_A_SOURCE & (grounds is None or not grounds.keeps_bare_roots)
+    if with_morphs:
+        ranked = ranked.filter(HAS_MORPHS | takes_a_split)
+    claims = _inherit_case(refining.leading(ranked))
     entries = claims if only is None else claims.filter(pl.col("word").is_in(list(only)))
+
+    bare = refining.BareRoots(entries.filter(takes_a_split), ranked, keeps_tiers=keeps_tiers)
+    entries = refining.with_partial_labels(with_changed(entries, bare.stand_ins), ranked)
     if depth is Depth.FULL:
-        entries = _refined(entries, ranked, pack)
-        entries = entries if for_boundaries else _by_weakest_part(entries, ranked)
+        entries = refining.at_full_depth(entries, ranked, pack)
+        entries = entries if for_boundaries else refining.by_weakest_part(entries, ranked)
+    elif not keeps_tiers:
+        entries = refining.completed(entries, ranked, pl.col("segments").is_null())
     if grounds is not None:
-        vouched = _refined(claims, ranked.filter(pl.col("level") > 0), pack)
+        vouched = refining.at_full_depth(claims, ranked.filter(pl.col("level") > 0), pack)
         stems = Stems(vouched, pack, grounds.statements)
         if stems or grounds.statements:
-            changed = compose(entries, stems, pack, grounds, depth, min_tier)
-            entries = _with(entries, changed)
-    entries = entries.filter(pl.col("level") >= min_tier.level)
+            entries = with_changed(entries, compose(entries, stems, pack, grounds, depth, min_tier))
+    entries = entries.filter(pl.col("level") >= min_tier.level, HAS_MORPHS | (not with_morphs))
     if depth is Depth.INFLECTION:
-        entries = entries.with_columns(confidence=pl.coalesce("ending_confidence", "confidence"))
-        entries = to_inflection(entries, pack)
-    return _as_entries(entries, status, also)
+        entries = refining.by_endings(entries, pack)
+    return _as_entries(bare.given_to(entries, pack, depth), status, also)
+
+
+def labels(evidence: pl.DataFrame) -> pl.DataFrame:
+    """The best that is vouched for of each word, as it was said, sorted by word."""
+    status = statuses(evidence)
+    return _as_entries(refining.leading(_vouched(evidence, status)), status)
 
 
 def partial_labels(evidence: pl.DataFrame) -> pl.DataFrame:
     """The partial claims that are not in doubt, sorted by word and each word's best first."""
-    is_partial = pl.col("depth") == Depth.PARTIAL.value
-    evidence = evidence.join(evidence.filter(is_partial), on="word", how="semi")
+    evidence = evidence.join(evidence.filter(IS_PARTIAL), on="word", how="semi")
     status = statuses(evidence)
-    no_predictions = evidence.clear().select(
-        *frames.COLUMNS, "rank", "confidence", ending_confidence="confidence"
-    )
-    claims = _of_words(candidates(evidence, no_predictions), status)
-    return _as_entries(_claimed(claims.filter(is_partial, pl.col("level") > 0)), status)
+    return _as_entries(refining.claimed(_vouched(evidence, status).filter(IS_PARTIAL)), status)
+
+
+def _vouched(evidence: pl.DataFrame, status: pl.DataFrame) -> pl.DataFrame:
+    columns = (*frames.COLUMNS, "rank", "confidence")
+    no_predictions = evidence.clear().select(*columns, ending_confidence="confidence")
+    return _of_words(candidates(evidence, no_predictions), status).filter(pl.col("level") > 0)
 
 
 def _of_words(ranked: pl.DataFrame, status: pl.DataFrame) -> pl.DataFrame:
@@ -221,46 +242,6 @@ def _as_entries(rows: pl.DataFrame, status: pl.DataFrame, also: Sequence[str] = 
     rows = rows.select(*ENTRY, *also).join(status, on="word", how="left", maintain_order="left")
     rows = rows.with_columns(pl.col("status").fill_null(Status.VALID.value))
     return rows.sort("word", maintain_order=True)
-
-
-def to_inflection(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
-    """Entries at depth `inflection`, in no particular order."""
-    # Most entries are a root and its endings already, and need no look at their morphs.
-    plain = pl.col("roles").str.contains("^r[sc]*$") & pl.col("functions").str.contains("^ui*$")
-    ready = (pl.col("depth") == Depth.INFLECTION.value) | plain
-    deep = entries.filter(~ready)
-    return pl.concat(
-        [
-            entries.filter(ready).with_columns(depth=pl.lit(Depth.INFLECTION.value)),
-            frames.replace_analyses(deep, (at_inflection(a, pack) for a in frames.analyses(deep))),
-        ]
-    )
-
-
-def _first(ranked: pl.DataFrame) -> pl.DataFrame:
-    return ranked.filter(pl.col("word").is_first_distinct())
-
-
-def _with(entries: pl.DataFrame, changed: pl.DataFrame) -> pl.DataFrame:
-    if changed.is_empty():
-        return entries
-    kept = entries.join(changed, on="word", how="anti")
-    return pl.concat([kept, changed.select(entries.columns)], how="vertical_relaxed")
-
-
-def _claimed(entries: pl.DataFrame) -> pl.DataFrame:
-    """With what was said of the word itself, which stays when a stem is filled in."""
-    by_model = pl.col("source").is_null()
-    return entries.with_columns(
-        reached=pl.when(by_model)
-        .then(pl.lit(Reached.MODEL.value))
-        .otherwise(pl.lit(Reached.WORD.value)),
-        rests_on=pl.lit(None, pl.String),
-        is_open=pl.col("depth") == Depth.INFLECTION.value,
-        claim_level="level",
-        claim_confidence=pl.coalesce("ending_confidence", "confidence"),
-        claim_source="source",
-    )
 
 
 def respell(entries: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
@@ -284,57 +265,4 @@ def _inherit_case(entries: pl.DataFrame) -> pl.DataFrame:
         level=pl.col("level").clip(None, Tier.IMPORTED.level),
         reached=pl.lit(Reached.CASE.value),
     )
-    return _with(entries, inherited)
-
-
-def _refined(entries: pl.DataFrame, ranked: pl.DataFrame, pack: Pack) -> pl.DataFrame:
-    """An entry of depth `inflection` gives way to the best candidate that splits its stem."""
-    if _of_full_depth(ranked).is_empty():
-        return entries
-    shallow = entries.filter("is_open")
-    deeper = _of_full_depth(ranked).join(
-        shallow, on="word", suffix="_shallow", maintain_order="left"
-    )
-    deeper = deeper.filter(
-        pl.col("roles").str.len_chars() > pl.col("roles_shallow").str.len_chars()
-    )
-    coarse = deeper.select("word", *(pl.col(f"{c}_shallow").alias(c) for c in frames.COLUMNS[1:]))
-    pairs = zip(frames.analyses(deeper), frames.analyses(coarse), strict=True)
-    fits = pl.Series([refines(full, given, pack) for full, given in pairs], dtype=pl.Boolean)
-    by_model = pl.col("source").is_null()
-    better = _first(deeper.filter(fits)).with_columns(
-        reached=pl.when(by_model).then(pl.lit(Reached.MODEL.value)).otherwise("reached"),
-        is_open=by_model,
-        claim_level=pl.when(by_model).then("claim_level").otherwise("level"),
-    )
-    return _with(entries, better)
-
-
-def _of_full_depth(ranked: pl.DataFrame) -> pl.DataFrame:
-    return ranked.filter(pl.col("depth") == Depth.FULL.value, pl.col("rank") == 0)
-
-
-def _by_weakest_part(entries: pl.DataFrame, ranked: pl.DataFrame) -> pl.DataFrame:
-    """A stem that was left whole is as sure as the best candidate of full depth that agrees."""
-    agreeing = _of_full_depth(ranked).unique(["word", "segments"], keep="first")
-    stems = agreeing.select("word", "segments", stem_level="level", stem_confidence="confidence")
-    is_whole = pl.col("depth") == Depth.INFLECTION.value
-    level = pl.min_horizontal("level", pl.col("stem_level").fill_null(Tier.PREDICTED.level))
-    stem_confidence = (
-        pl.when(is_whole)
-        .then(pl.col("stem_confidence").fill_null(UNVOUCHED))
-        .otherwise("confidence")
-    )
-    entries = entries.join(stems, on=["word", "segments"], how="left").with_columns(
-        level=pl.when(is_whole).then(level).otherwise("level"),
-        confidence=pl.when("is_open")
-        .then(pl.min_horizontal("claim_confidence", stem_confidence))
-        .otherwise("confidence"),
-    )
-    is_vouched = is_whole & (pl.col("level") > Tier.PREDICTED.level)
-    return entries.drop("stem_level", "stem_confidence").with_columns(
-        tier=pl.col("level").replace_strict({tier.level: tier.value for tier in Tier}),
-        depth=pl.when(is_vouched).then(pl.lit(Depth.FULL.value)).otherwise("depth"),
-        is_open=pl.col("is_open") & ~is_vouched,
-        claim_level=pl.when(is_vouched).then("level").otherwise("claim_level"),
-    )
+    return with_changed(entries, inherited)

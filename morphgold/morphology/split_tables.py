@@ -33,6 +33,5 @@ def morphtable(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
 
 def boundaries(entries: pl.DataFrame, pack: Pack) -> pl.DataFrame:
     """`word, boundaries`: the code-point offsets in the NFC word that no token should cross."""
-    ends = frames.pieces("segments").list.eval(pl.element().str.len_chars().cum_sum())
-    offsets = ends.cast(pl.List(pl.String)).list.join(",").str.replace(r",?\d+$", "")
+    offsets = frames.boundaries("segments").cast(pl.List(pl.String)).list.join(",")
     return entries.select("word", boundaries=offsets).filter(pl.col("boundaries") != "")

@@ -1,23 +1,32 @@
 """What the parts of `morphgold.toml` are made of. Each feature declares its own part."""
 
-from typing import Annotated, Any, Self
+from collections.abc import Callable
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from morphgold.errors import MorphgoldError, explain
+from morphgold.morphology.analysis import Depth, asked_depth
 from morphgold.morphology.pack import check_language
 
 FORMAT = 1
 FILE_NAME = "morphgold.toml"
 
-
-def _language(lang: str) -> str:
-    try:
-        return check_language(lang)
-    except MorphgoldError as error:
-        raise ValueError(str(error)) from error
+T = TypeVar("T")
 
 
+def _validator(check: Callable[[Any], T]) -> Callable[[Any], T]:
+    def validate(value: Any) -> T:
+        try:
+            return check(value)
+        except MorphgoldError as error:
+            raise ValueError(str(error)) from error
+
+    return validate
+
+
+_language = _validator(check_language)
+AskedDepth = Annotated[Depth, BeforeValidator(_validator(lambda name: asked_depth(str(name))))]
 Lang = Annotated[str, AfterValidator(_language)]
 Langs = Annotated[
     str,

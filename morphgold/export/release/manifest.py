@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from morphgold.errors import InputError, MorphgoldError, check_version, explain
 from morphgold.files import digest, file_digest, read_json, write_json
 
-FORMAT = 1
+FORMAT = 2
 FILE = "manifest.json"
 
 VERSION = r"^[A-Za-z0-9]+([._+-][A-Za-z0-9]+)*$"

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Analysis, Depth, Reached, Role, Tier, restored
+from morphgold.morphology.analysis import Analysis, Depth, Morph, Reached, Role, Tier, restored
 from morphgold.morphology.composition.parts import (
     DECIDED,
     GUESSED,
@@ -43,7 +44,9 @@ class Grounds(NamedTuple):
     counts: Mapping[str, int]
     statements: Statements
     keeps_tiers: bool = False
-    """Whether an entry stays as it is, where composing would take a guess and so lower its tier."""
+    """Whether an entry stays as it is, where a guess would fill it in and lower its tier."""
+    keeps_bare_roots: bool = False
+    """Whether an entry that is only a root stays so. A first release's model did not heed it."""
 
 
 def compose(
@@ -91,7 +94,9 @@ def _composed(
         return None
     if not given.morphs and len(after) == 1:
         return None  # A root alone may be an irregular form, which is no stem.
-    is_open = any(part.is_open for part in after)
+    if _drops_a_partial_boundary(entry, after):
+        return None
+    is_open, is_partial = any(part.is_open for part in after), given.depth is Depth.PARTIAL
     judged = [part for part in after if depth is Depth.FULL or not part.is_open]
     claim_level = entry["claim_level"] if given.morphs else GUESSED
     level = min(_UNSEEN, claim_level, *(part.level for part in judged))
@@ -101,15 +106,17 @@ def _composed(
         if forms(endings) == forms(_split_off_endings(before, pack)[1])
         else LIKELY
     )
-    morphs = tuple(part.morph for part in after)
-    lemma = restored([part.morph for part in stem]) if pack.endings or entry["is_open"] else None
-    analysis = replace(
-        given,
-        morphs=morphs,
-        roots=(),
-        lemma=lemma,
-        depth=Depth.INFLECTION if is_open else Depth.FULL,
-    )
+    if is_partial and is_open:
+        analysis = replace(given, morphs=tuple(map(_as_known, after)))
+    else:
+        has_stem = pack.endings or (entry["is_open"] and not is_partial)
+        analysis = replace(
+            given,
+            morphs=tuple(part.morph for part in after),
+            roots=(),
+            lemma=restored([part.morph for part in stem]) if has_stem else None,
+            depth=Depth.INFLECTION if is_open else Depth.FULL,
+        )
     return dict(zip(frames.COLUMNS, frames.to_row(analysis), strict=True)) | {
         "level": level,
         "tier": _TIERS[level].value,
@@ -119,14 +126,32 @@ def _composed(
         "reached": (
             Reached.STEM if any(token[0] == "w" for token in rests_on) else Reached.MORPHEME
         ).value,
-        "rests_on": " ".join(rests_on),
+        "rests_on": " ".join(filter(None, (entry["rests_on"], *rests_on))),
     }
+
+
+def _drops_a_partial_boundary(entry: dict[str, Any], parts: Sequence[WordPart]) -> bool:
+    """Only what a person has decided may take one away."""
+    by_people = any(
+        part.level >= DECIDED or any(token[0] == "m" for token in part.rests_on) for part in parts
+    )
+    wanted = accumulate(map(len, (entry["partial_segments"] or "").split()))
+    cuts = set(accumulate(len(part.morph.surface or "") for part in parts))
+    return not by_people and not cuts.issuperset(wanted)
+
+
+def _as_known(part: WordPart) -> Morph:
+    """A piece that may hold more was only taken for a root, so that stems could be tried on it."""
+    is_guess = part.is_open and part.morph.role is Role.ROOT
+    return part.morph._replace(role=Role.UNKNOWN) if is_guess else part.morph
 
 
 def _parts(entry: dict[str, Any], analysis: Analysis, pack: Pack) -> list[WordPart]:
     if not analysis.morphs:
         return [WordPart(Analysis.whole(analysis.word).morphs[0], GUESSED, LIKELY)]
     morphs = tuple(morph._replace(canonical=morph.form) for morph in analysis.morphs)
+    if analysis.depth is Depth.PARTIAL:
+        return [WordPart(morph, GUESSED, entry["confidence"], is_open=True) for morph in morphs]
     start, end = stem_span(morphs, pack)
     is_whole = entry["is_open"] and end - start == 1 and morphs[start].role is Role.ROOT
     inner_level = GUESSED if entry["is_open"] else entry["level"]

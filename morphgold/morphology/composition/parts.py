@@ -24,7 +24,7 @@ class WordPart(NamedTuple):
     rests_on: tuple[str, ...] = ()
     """Decisions, as `w` and the id of a claim about a word, or `m` and that of a statement."""
     is_open: bool = False
-    """Whether it is a stem of whose inside nothing is known."""
+    """Whether it is a stem or a piece of whose inside nothing is known."""
     is_in_stem: bool = False
     """Whether it lies in a stem whose edges a label of depth `inflection` gives."""
 

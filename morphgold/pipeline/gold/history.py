@@ -56,7 +56,7 @@ def history(project: Project, lang: str, word: str, depth: Depth | None) -> Hist
         evidence = store.evidence.of(lang, forms, purpose=Purpose.TRACE, notes=True)
         predictions = store.predictions.of(lang, forms, alternatives=True)
         times = run_times(project, lang)
-        steps = _steps(project, lang, entries, near, times)
+        steps = _steps(project, lang, entries, near, times, depth)
         count = store.corpora.count(lang, word)
         variants = store.corpora.spelled(lang, speller(lang)(word))
         examples = store.corpora.examples(lang, [word])["text"].to_list()
@@ -88,7 +88,12 @@ def history(project: Project, lang: str, word: str, depth: Depth | None) -> Hist
 
 
 def _steps(
-    project: Project, lang: str, entries: pl.DataFrame, near: Neighbourhood, times: pl.DataFrame
+    project: Project,
+    lang: str,
+    entries: pl.DataFrame,
+    near: Neighbourhood,
+    times: pl.DataFrame,
+    depth: Depth | None,
 ) -> pl.DataFrame:
     """What was said of the word itself comes first, then its stems, then its morphemes."""
     if entries.is_empty():
@@ -96,16 +101,23 @@ def _steps(
     entry, store = entries.row(0, named=True), project.store
     tokens = (entry["rests_on"] or "").split()
     stems, statements = ([int(t[1:]) for t in tokens if t[0] == kind] for kind in "wm")
-    alone = gold.resolve(near.evidence, near.predictions, project.pack(lang), also=("id",))
-    claim = alone.filter(word=entry["word"])["id"].item()
+    evidence = gold.telling(near.evidence, depth)
+    alone = gold.resolve(evidence, near.predictions, project.pack(lang), also=("id", "rests_on"))
+    alone = alone.filter(word=entry["word"]).select("id", "rests_on")
+    labels = [
+        label
+        for claim, others in alone.iter_rows()
+        for label in (claim, *(int(token[1:]) for token in (others or "").split()))
+        if label is not None
+    ]
 
-    claims = store.evidence.of(lang, store.evidence.words_of([claim, *stems]), notes=True)
+    claims = store.evidence.of(lang, store.evidence.words_of([*labels, *stems]), notes=True)
     claims = claims.join(times, on="run")
     by_id = {
         row["id"]: row for row in claims.with_columns(_displayed(claims)).iter_rows(named=True)
     }
-    steps = [_claim_step("word", by_id[claim])] if claim is not None else []
-    steps += [_claim_step("stem", by_id[id]) for id in stems]
+    steps = [_claim_step("word", by_id[id]) for id in dict.fromkeys(labels)]
+    steps += [_claim_step("stem", by_id[id]) for id in stems if id not in labels]
     rows = store.morphemes.of(lang).filter(pl.col("id").is_in(statements)).join(times, on="run")
     stated = read_statements(rows)
     steps += [
@@ -116,9 +128,16 @@ def _steps(
         if entry["reached"] in (Reached.STEM, Reached.MORPHEME):
             guess = "that the word is built so"
         else:
-            guess = "all of it" if claim is None else "the inside of its stem"
+            guess = _left_open([by_id[id] for id in labels])
         steps.append(("guess", guess, Tier.PREDICTED.value, None, None, None))
     return pl.DataFrame(steps, _STEP, orient="row")
+
+
+def _left_open(labels: list[dict[str, Any]]) -> str:
+    depths = {label["depth"] for label in labels if label["segments"]}
+    if not depths:
+        return "its split" if labels else "all of it"
+    return "the inside of its pieces" if Depth.PARTIAL in depths else "the inside of its stem"
 
 
 def _claim_step(about: str, claim: dict[str, Any]) -> tuple[Any, ...]:

@@ -12,6 +12,7 @@ from morphgold.morphology.analysis import Analysis, Depth, Status, Tier
 from morphgold.morphology.composition.entries import Grounds
 from morphgold.morphology.composition.letters import changing_ends
 from morphgold.morphology.morphemes import Statements
+from morphgold.morphology.refining import HAS_MORPHS, IS_PARTIAL
 from morphgold.morphology.script import MAX_WORD_LENGTH, lower, nfc
 from morphgold.pipeline.gold.segmenter import SegmenterTarget
 from morphgold.pipeline.project import Project
@@ -52,7 +53,11 @@ class Neighbourhood:
             guesses,
             self._pack,
             depth=depth,
-            grounds=Grounds(Counts(store.corpora.word_counts(lang, of=pieces)), statements),
+            grounds=Grounds(
+                Counts(store.corpora.word_counts(lang, of=pieces)),
+                statements,
+                keeps_bare_roots=store.runs.is_from_first_release(lang, "decompose"),
+            ),
             only=self._words,
             also=also,
         )
@@ -97,7 +102,7 @@ def segment(project: Project, lang: str, lines: Sequence[str], depth: Depth | No
         evidence, predictions = near.evidence, near.predictions
         # A word that was flagged as foreign or as no word still gets its row.
         flagged = gold.statuses(evidence).filter(pl.col("status") != Status.NAME.value)
-        claimed = gold.standing(evidence).drop_nulls("depth")["word"]
+        claimed = _needing_no_model(gold.standing(evidence).drop_nulls("depth"), depth)["word"]
         vouched = set(claimed) - set(flagged["word"])
         analysed = {*vouched, *predictions["word"]} - set(flagged["word"])
         unseen = [word for word in words if word not in analysed]
@@ -124,6 +129,12 @@ def segment(project: Project, lang: str, lines: Sequence[str], depth: Depth | No
     texts = pl.col("word", "segments", "canonical", "root").str.join(" ", ignore_nulls=False)
     least_sure = pl.col("confidence", "tier").sort_by("confidence").first()
     return rows.group_by("index", maintain_order=True).agg(texts, least_sure).drop("index")
+
+
+def _needing_no_model(claims: pl.DataFrame, depth: Depth | None) -> pl.DataFrame:
+    """A source's bare root needs a split, and a partial label is an answer only as it stands."""
+    is_answer = pl.when(IS_PARTIAL).then(pl.col("segments").is_not_null() & (depth is None))
+    return claims.filter(is_answer.otherwise(HAS_MORPHS) | gold.BY_PEOPLE)
 
 
 def predict(project: Project, lang: str, words: list[str]) -> pl.DataFrame:

@@ -10,7 +10,7 @@ import polars as pl
 from morphgold.db.purposes import Purpose
 from morphgold.errors import MorphgoldError, member
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Depth, Status, Tier
+from morphgold.morphology.analysis import Depth, Status, Tier, asked_depth
 from morphgold.morphology.pack import Pack
 from morphgold.pipeline.artifacts.outputs import Outputs
 from morphgold.pipeline.gold import defaults, lookup
@@ -61,7 +61,7 @@ class GoldMethods(Feature):
     def segment(self, words: Iterable[str], *, lang: str, depth: str | None = None) -> pl.DataFrame:
         """`word, segments, canonical, root, confidence, tier`: gold first, else the model."""
         lines = [words] if isinstance(words, str) else list(words)
-        return lookup.segment(self._project, lang, lines, member(Depth, depth) if depth else None)
+        return lookup.segment(self._project, lang, lines, asked_depth(depth) if depth else None)
 
     def gold(
         self,
@@ -78,7 +78,7 @@ class GoldMethods(Feature):
                 self._project.language(lang)
                 .to(Purpose.SHOW)
                 .entries(
-                    depth=member(Depth, depth) if depth else None,
+                    depth=asked_depth(depth) if depth else None,
                     min_tier=member(Tier, min_tier),
                     min_count=min_count,
                 )
@@ -88,7 +88,7 @@ class GoldMethods(Feature):
     def show(self, word: str, *, lang: str, depth: str | None = None) -> History:
         """A word's gold entry, what that rests on, its examples, variants and evidence."""
         self._project.require(lang)
-        return history(self._project, lang, word, member(Depth, depth) if depth else None)
+        return history(self._project, lang, word, asked_depth(depth) if depth else None)
 
     def correct(
         self,
@@ -107,7 +107,7 @@ class GoldMethods(Feature):
 
         pack = self._project.pack(lang)
         said = corrections.decision(
-            word, analysis, member(Depth, depth), member(Status, status), pack
+            word, analysis, asked_depth(depth), member(Status, status), pack
         )
         tier = Tier.ADJUDICATED if adjudicate else Tier.REVIEWED
         corrections.correct(self._project, lang, said, tier, note, author)
@@ -144,7 +144,7 @@ class GoldMethods(Feature):
                 "the format conllu, and no other, needs an --input to add splits to"
             )
         if input is not None:
-            at, least = member(Depth, depth) if depth else None, member(Tier, min_tier)
+            at, least = asked_depth(depth) if depth else None, member(Tier, min_tier)
             with Outputs(self._project, ExportTarget.kind, force=force).file(output) as draft:
                 return mark_treebank(self._project, lang, Path(input), draft, at, least)
         options = {"depth": depth, "min_tier": min_tier, "min_count": min_count}

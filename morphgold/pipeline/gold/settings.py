@@ -7,11 +7,11 @@ from pydantic import Field, field_validator, model_validator
 
 from morphgold.errors import unknown
 from morphgold.export.formats import FORMATS
-from morphgold.morphology.analysis import Depth, Tier
+from morphgold.morphology.analysis import Tier
 from morphgold.pipeline.artifacts.settings import ArtifactSettings
 from morphgold.pipeline.gold import defaults
 from morphgold.pipeline.language import LanguageSettings, LanguagesPart
-from morphgold.pipeline.sections import Lang, Section
+from morphgold.pipeline.sections import AskedDepth, Lang, Section
 
 
 class SegmenterSettings(Section):
@@ -37,7 +37,7 @@ class ModelSettings(ArtifactSettings):
 
 class ExportSettings(ArtifactSettings):
     format: str
-    depth: Depth | None = None
+    depth: AskedDepth | None = None
     min_tier: Tier = defaults.MIN_TIER
     min_count: int = Field(default=defaults.MIN_COUNT, ge=0)
 

@@ -4,8 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from morphgold.errors import member
-from morphgold.morphology.analysis import Depth
+from morphgold.morphology.analysis import asked_depth
 from morphgold.pipeline.llm import defaults, verification
 from morphgold.pipeline.llm.settings import VerifyPart
 from morphgold.pipeline.project import Feature
@@ -81,6 +80,4 @@ class Llm(Feature):
         project.require(lang)
         options = project.settings(VerifyPart).verify_options(**given)
         money = Budget(options, budget, batch=batch)
-        return Session(
-            project.store, lang, project.pack(lang), member(Depth, depth), options, money
-        )
+        return Session(project.store, lang, project.pack(lang), asked_depth(depth), options, money)

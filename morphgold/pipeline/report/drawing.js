@@ -2,7 +2,7 @@
 const ROLES = { r: "root", p: "prefix", s: "suffix", c: "clitic", j: "joint", u: "morph" };
 const FUNCTIONS = { d: "derivational ", i: "inflectional ", u: "" };
 const WAYS = { case: "From its lower case", stem: "From a stem", morpheme: "From a morpheme", model: "By the model" };
-const MARKS = { open: "stem unexamined", doubted: "in doubt", name: "a name" };
+const MARKS = { open: "stem unexamined", partial: "pieces unexamined", doubted: "in doubt", name: "a name" };
 
 const number = (digits) => Number(digits).toLocaleString("en");
 const counted = (digits, noun) => `${number(digits)} ${noun}${Number(digits) === 1 ? "" : "s"}`;

@@ -30,11 +30,16 @@ def of_words(shown: View, entries: pl.DataFrame, times: pl.DataFrame) -> pl.Data
     direct = entries.select("word", subject=subject).join(
         described(decided, "word"), on="subject", maintain_order="right"
     )
+    is_of_word = word.str.to_lowercase() == pl.col("claimed").str.to_lowercase()
+    to_labels = links.join(claims.select("token", claimed="word"), on="token").filter(is_of_word)
+    labels = described(claims.join(to_labels, on="token", how="semi"), "word")
+    labelled = to_labels.join(labels, on="token", maintain_order="right")
+    links = links.join(to_labels, on=["word", "token"], how="anti", maintain_order="left")
     stems = described(claims.join(links, on="token", how="semi"), "stem")
     inherited = links.join(
         pl.concat([stems, _statements(shown, times)]), on="token", maintain_order="left"
     )
-    every = pl.concat(part.select("word", "ground") for part in (direct, inherited))
+    every = pl.concat(part.select("word", "ground") for part in (direct, labelled, inherited))
     return every.group_by("word").agg(grounds=_AS_JSON)
 
 

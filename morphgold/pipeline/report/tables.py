@@ -11,6 +11,7 @@ from morphgold.db.labels import BY_HAND
 from morphgold.morphology.analysis import Depth, Status, Tier
 from morphgold.morphology.gold import LEVEL
 from morphgold.morphology.inventory import MorphemeInventory
+from morphgold.morphology.refining import IS_PARTIAL
 
 _FIRST_ROWS = 2000
 _ROWS_A_PART = 200_000
@@ -28,8 +29,10 @@ def words(inventory: MorphemeInventory, grounds: pl.DataFrame) -> Packed:
     rows = inventory.entries.join(_morphs(inventory.uses), on="word", maintain_order="left")
     rows = rows.join(grounds, on="word", how="left", maintain_order="left")
     is_by_hand = pl.col("source_id").is_null() & pl.col("claim_source").is_in(BY_HAND)
+    has_surer_endings = (pl.col("claim_level") > pl.col("level")) & ~IS_PARTIAL
     marks = (
         pl.when(depth=Depth.INFLECTION.value).then(pl.lit("open")),
+        pl.when(IS_PARTIAL).then(pl.lit("partial")),
         pl.when("doubted").then(pl.lit("doubted")),
         pl.when(pl.col("status") != Status.VALID.value).then("status"),
     )
@@ -42,7 +45,7 @@ def words(inventory: MorphemeInventory, grounds: pl.DataFrame) -> Packed:
             names=pl.format(" {} ", "morpheme"),
             roles="role",
             level="level",
-            claim_level=pl.when(pl.col("claim_level") > pl.col("level")).then("claim_level"),
+            claim_level=pl.when(has_surer_endings).then("claim_level"),
             reached="reached",
             source=pl.when(~is_by_hand).then(_on_one_line(pl.col("claim_source"))),
             marks=pl.concat_str(marks, separator=" ", ignore_nulls=True),

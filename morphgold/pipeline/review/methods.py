@@ -14,7 +14,7 @@ import polars as pl
 from filelock import FileLock
 
 from morphgold.errors import InputError, MorphgoldError, member
-from morphgold.morphology.analysis import Depth
+from morphgold.morphology.analysis import asked_depth
 from morphgold.pipeline.gold.segmenter import SegmenterTarget
 from morphgold.pipeline.project import AnyPath, Feature
 from morphgold.pipeline.review import defaults
@@ -133,7 +133,7 @@ class Review(Feature):
     def _fill(self, lang: str, order: Order, depth: str | None, place: str) -> Queues:
         SegmenterTarget.of(self._project, lang).ensure()
         with self._store.writing():
-            queues = Queues(self._project, lang, member(Depth, depth) if depth else None)
+            queues = Queues(self._project, lang, asked_depth(depth) if depth else None)
             queues.fill(order, place)
         return queues
 
@@ -257,9 +257,7 @@ class Review(Feature):
             raise MorphgoldError("an audit needs at least one word of each tier")
         with self._store.writing():
             # An audit measures the gold as its sources made it.
-            asked = (
-                member(Depth, depth) if depth else self._project.settings(ReviewPart).review.depth
-            )
+            asked = asked_depth(depth) if depth else self._project.settings(ReviewPart).review.depth
             queues = Queues(self._project, lang, asked or depth_of_labels(self._project, lang))
             queues.draw_audit(size, seed)
         tasks = self._store.reviews.tasks(lang).filter(

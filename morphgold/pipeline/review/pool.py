@@ -15,6 +15,7 @@ from morphgold.morphology.depth import at_inflection, with_roles
 from morphgold.morphology.morphemes import Morpheme
 from morphgold.morphology.notation import parse
 from morphgold.morphology.pack import Pack
+from morphgold.morphology.refining import IS_PARTIAL
 from morphgold.morphology.script import lower, nfc
 from morphgold.pipeline.gold import corrections, scoring
 from morphgold.pipeline.gold.proposals import proposals
@@ -29,6 +30,7 @@ from morphgold.verify.review.teaching import most_instructive
 
 _SCANNED = 20_000  # How many of the commonest words are searched for families.
 _FOLLOWS = pl.col("reached") == Reached.STEM.value
+_HAS_VOUCHED_ENDINGS = pl.col("source").is_not_null() & ~IS_PARTIAL
 
 
 class Pool:
@@ -74,7 +76,7 @@ class Pool:
 
     def _free(self, taken: Collection[str]) -> pl.DataFrame:
         """Where a source vouches for the endings of a stem's forms, one of them stands for all."""
-        is_taken, vouched = pl.col("word").is_in(taken), pl.col("source").is_not_null()
+        is_taken, vouched = pl.col("word").is_in(taken), _HAS_VOUCHED_ENDINGS
         rows = self._open.filter(~is_taken, ~(vouched & is_taken.any().over("stem")))
         is_form = pl.col("word").str.to_lowercase() != pl.col("stem")
         rows = rows.sort(is_form, maintain_order=True)
@@ -83,9 +85,9 @@ class Pool:
     def instructive(self, taken: Collection[str], count: int) -> dict[str, float]:
         """Words, best first, each with the doubt about its entry."""
         rows = self._free(taken)
-        labels = self._shown.labels.filter(pl.col("tier") != Tier.LLM_VERIFIED.value)
+        labels = self._shown.labels.filter(pl.col("tier") != Tier.LLM_VERIFIED.value, ~IS_PARTIAL)
         if self._depth is Depth.FULL:
-            labels = labels.filter(pl.col("depth") != Depth.INFLECTION.value)
+            labels = labels.filter(depth=Depth.FULL.value)
         words = most_instructive(rows, sorted({*labels["word"], *taken}), count)
         confidence = dict(rows.select("word", "confidence").iter_rows())
         return {word: 1 - confidence[word] for word in words}
@@ -97,7 +99,7 @@ class Pool:
         lists = [doubted]
         if self._has_model:
             # An entry with only a root is irregular, so the model was bound to get it wrong.
-            split = self.entries.drop_nulls("segments").select("word")
+            split = self._shown.labels.drop_nulls("segments").select("word")
             disputes = scoring.disputes(self._project, self._lang)
             disputes = disputes.join(split, on="word", maintain_order="left")
             lists.append(disputes.select("word", "proposal"))
@@ -156,7 +158,7 @@ class Pool:
             others[analysis.word].append((analysis, confidence))
         for word, analyses in self._proposals(words if widely else []).items():
             others[word] += ((analysis, families.UNLIKELY) for analysis in analyses)
-        about = rows.select("stem", "count", "confidence", pl.col("source").is_not_null())
+        about = rows.select("stem", "count", "confidence", _HAS_VOUCHED_ENDINGS)
         for entry, row in zip(frames.analyses(rows), about.iter_rows(), strict=True):
             stem, count, confidence, vouched = row
             distinct = {entry.segments: (with_roles(entry, pack), confidence)}

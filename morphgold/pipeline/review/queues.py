@@ -13,6 +13,7 @@ from morphgold.db.purposes import Purpose
 from morphgold.errors import MorphgoldError
 from morphgold.morphology.analysis import Depth, Tier
 from morphgold.morphology.morphemes import Morpheme
+from morphgold.morphology.refining import IS_PARTIAL
 from morphgold.pipeline.project import Project
 from morphgold.pipeline.review.orders import Order
 from morphgold.pipeline.review.pool import Pool
@@ -44,7 +45,7 @@ _UNDECIDED = [*ledger.NO_ANSWER, Verdict.PASSED.value, Verdict.UNTICKED.value, V
 def depth_of_labels(project: Project, lang: str) -> Depth:
     """That of most labels, and `full` if there are none."""
     labels = project.language(lang).to(Purpose.SHOW).labels
-    labels = labels.filter(pl.col("tier") != Tier.LLM_VERIFIED.value)
+    labels = labels.filter(pl.col("tier") != Tier.LLM_VERIFIED.value, ~IS_PARTIAL)
     shallow = 2 * len(labels.filter(depth=Depth.INFLECTION.value)) > len(labels)
     return Depth.INFLECTION if shallow else Depth.FULL
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Self
 from pydantic import Field, create_model, field_validator, model_validator
 
 from morphgold.errors import unknown
-from morphgold.morphology.analysis import Depth, Tier
+from morphgold.morphology.analysis import Tier
 from morphgold.pipeline.artifacts.settings import ArtifactSettings
-from morphgold.pipeline.sections import Langs, Section
+from morphgold.pipeline.sections import AskedDepth, Langs, Section
 from morphgold.pipeline.tokenizers import defaults
 from morphgold.tokenizers import kinds
 
@@ -16,7 +16,7 @@ class _OfEveryKind(ArtifactSettings):
     lang: Langs
     kind: str
     vocab_size: int = Field(gt=0, le=2_000_000)
-    depth: Depth = defaults.DEPTH
+    depth: AskedDepth = defaults.DEPTH
     min_tier: Tier = defaults.MIN_TIER
     min_confidence: float = Field(default=defaults.MIN_CONFIDENCE, ge=0, le=1)
     flota: int | None = Field(default=None, gt=0, lt=100)

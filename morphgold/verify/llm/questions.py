@@ -13,6 +13,7 @@ from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Analysis, Depth, Tier
 from morphgold.morphology.depth import at_inflection, with_roles
 from morphgold.morphology.pack import Pack
+from morphgold.morphology.refining import IS_PARTIAL
 from morphgold.verify.llm.prompt import Question
 
 _CHUNK = 4000
@@ -50,7 +51,9 @@ class Questions:
         unseen: pl.DataFrame,
     ) -> None:
         self._store, self._lang, self._pack, self._depth = store, lang, pack, depth
-        trusted = labels.filter(pl.col("tier") != Tier.LLM_VERIFIED.value).drop_nulls("segments")
+        # As an example or a check, a partial label would say that its pieces are whole.
+        trusted = labels.filter(pl.col("tier") != Tier.LLM_VERIFIED.value, ~IS_PARTIAL)
+        trusted = trusted.drop_nulls("segments")
         self._truths = trusted.join(unseen, on="word", how="semi")
         self.check_count = len(self._truths)
         self._unseen = unseen
@@ -66,7 +69,7 @@ class Questions:
         for start in range(0, len(words), _CHUNK):
             chunk = words[start : start + _CHUNK]
             with self._store.reading():
-                evidence = self._store.evidence.of(self._lang, chunk)
+                evidence = gold.telling(self._store.evidence.of(self._lang, chunk), self._depth)
                 predictions = self._store.predictions.of(self._lang, chunk, alternatives=True)
             ranked = gold.candidates(evidence, predictions)
             # The doubted import is a candidate too: the doubt may be wrong.
