@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from morphgold.cli.app import Force, Json, Lang, app, group, opened
+from morphgold.cli.app import Force, Json, Lang, app, depth_option, group, opened
 from morphgold.cli.printing import print_frame, print_json, print_scores
 from morphgold.cli.tokenizer import Named
 from morphgold.morphology.analysis import Depth
@@ -14,6 +14,13 @@ from morphgold.pipeline.tokenizers import defaults
 evaluate = group("Score models, and find mistakes in the gold.")
 app.add_typer(evaluate, name="evaluate")
 
+_BY_BAND = (
+    "boundary_f1",
+    "boundary_precision",
+    "boundary_recall",
+    "word_accuracy",
+    "root_accuracy",
+)
 _TOKENIZER_TABLES = (
     ("boundary_f1", "akshara_boundary_f1", "fertility"),
     ("linear_r2", "mlp_r2"),
@@ -28,7 +35,7 @@ def segmenter(
     lang: Lang,
     gold: Annotated[
         list[Path] | None,
-        typer.Option(help="A lexicon to score against. By default, the held-out sources."),
+        typer.Option(help="A lexicon or a sample to score against. By default, held-out sources."),
     ] = None,
     predictions: Annotated[
         Path | None, typer.Option(help="Score this file, in any lexicon format, and no model.")
@@ -40,6 +47,8 @@ def segmenter(
     as_json: Json = False,
 ) -> None:
     """Score the segmenter, another model or a file of predictions."""
+    import polars as pl
+
     report = opened(context).evaluate_segmenter(
         lang, gold=gold or (), predictions=predictions, model=model, depth=depth
     )
@@ -47,6 +56,12 @@ def segmenter(
         print_json(vars(report))
         return
     print_frame(report.scores)
+    if not report.bands.is_empty():
+        print()
+        words = report.bands.group_by("band").agg(pl.col("words").max())
+        by_band = report.bands.filter(pl.col("metric").is_in(_BY_BAND))
+        by_band = by_band.pivot("metric", index="band", values="value")
+        print_frame(by_band.join(words, on="band", maintain_order="left"))
     if report.learned:
         print(f"{report.learned:,} words were left out, because the model had learned from them.")
     if report.missing:
@@ -68,7 +83,7 @@ def tokenizers(
     ] = None,
     text: Annotated[list[Path] | None, typer.Option(help="Unseen text, for fertility.")] = None,
     depth: Annotated[
-        Depth | None, typer.Option(help="That of the gold file, and of the scoring.")
+        Depth | None, depth_option("That of the gold file, and of the scoring.")
     ] = None,
     semantic: Annotated[
         bool, typer.Option(help="Train word vectors, which is slow.")

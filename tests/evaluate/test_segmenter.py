@@ -93,3 +93,56 @@ def test_a_model_is_scored_on_held_out_words_and_disputes_planted_mistakes(
     assert word in cli("evaluate", "disputes", "--lang", "xx")[1]
     workspace.correct(word, "|".join(segments), lang="xx", depth="inflection")
     assert word not in workspace.disputes("xx")["word"]
+
+
+def test_against_partial_gold_a_finer_split_is_not_wrong(workspace, tmp_path):
+    gold = (
+        "word\tsegments\tcanonical\nunkindly\tun|kindly\t\nbedrooms\tbed|room|s\t\n"
+        "unhappily\t\tunhappy|ly\n"
+    )
+    predicted = "unkindly\tun @@kind @@ly\nbedrooms\tbedroom @@s\nunhappily\tun @@happy @@ly\n"
+    report = evaluate(workspace, tmp_path, gold, predicted, lang="en", depth="partial")
+    assert report.scores["metric", "value", "words"].rows() == [
+        ("boundary_recall", 2 / 3, 2),
+        ("word_accuracy", 1 / 2, 2),
+        ("canonical_accuracy", 1.0, 1),
+    ]
+    assert report.errors["example"].to_list() == ["bed|room|s, not bedroom|s"]
+
+
+SAMPLE = "word\tlabel\trank\nhis\thi~s\t1\nnews\tnews\t200\nplayers\tplay~er|s\t201\n"
+SAMPLED = "his hi s\nnews new s\nplayers player s\n"
+
+
+def by_band(report, metric):
+    return dict(report.bands.filter(metric=metric)["band", "value"].rows())
+
+
+def test_an_optional_boundary_counts_neither_for_nor_against(workspace, tmp_path):
+    report = evaluate(workspace, tmp_path, SAMPLE, SAMPLED, lang="en")
+    assert (report["boundary_precision"], report["boundary_recall"]) == (1 / 2, 1)
+    assert report["word_accuracy"] == 2 / 3
+    # By Zipf's law, and with each band as heavy as all of its ranks.
+    first, second = (sum(1 / rank for rank in range(*span)) for span in ((1, 201), (201, 2001)))
+    weighted = (first * 200 / 201 + second) / (first + second)
+    expected = {"1-200": 1 / 2, "201-2,000": 1, "running text": pytest.approx(weighted)}
+    assert by_band(report, "word_accuracy") == expected
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [("cats\tcat|z\t9", "does not spell"), ("cats\tcat|~s\t9", "empty"), ("a\ta\t0", "rank")],
+)
+def test_a_faulty_row_of_a_sample_is_named(workspace, tmp_path, row, cause):
+    with pytest.raises(MorphgoldError, match=f"gold:5: .*{cause}"):
+        evaluate(workspace, tmp_path, f"{SAMPLE}{row}\n", SAMPLED, lang="en")
+
+
+def test_without_ranks_the_corpus_gives_the_bands(workspace, cli, tmp_path):
+    gold = "his his\nnews news\nplayers player s\n"
+    assert evaluate(workspace, tmp_path, gold, SAMPLED, lang="en").bands.is_empty()
+    workspace.ingest_corpus(write(tmp_path, "counts", "his\t30\nplayers\t10\n"), lang="en")
+    report = evaluate(workspace, tmp_path, gold, SAMPLED, lang="en")
+    assert by_band(report, "word_accuracy") == {"1-200": 1 / 2, "beyond": 0, "running text": 1 / 4}
+    files = ("--gold", tmp_path / "gold", "--predictions", tmp_path / "out")
+    assert "running text" in cli("evaluate", "segmenter", "--lang", "en", *files)[1]

@@ -15,10 +15,12 @@ from morphgold.errors import InputError, MorphgoldError
 from morphgold.evaluate.segmenter import Report, score
 from morphgold.ingest.lexicon import read_lexicon
 from morphgold.ingest.lexicons.entries import Context
+from morphgold.ingest.samples import is_sample, read_sample
 from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Depth
 from morphgold.morphology.notation import display
 from morphgold.morphology.pack import Pack
+from morphgold.morphology.refining import IS_PARTIAL, by_endings
 from morphgold.pipeline.gold.segmenter import SegmenterTarget
 from morphgold.pipeline.project import Project
 
@@ -35,22 +37,45 @@ def _read(paths: Sequence[Path], pack: Pack, depth: Depth | None) -> pl.DataFram
     return lexicon.claims
 
 
+def _claims(
+    project: Project, lang: str, files: Sequence[Path], depth: Depth | None
+) -> pl.DataFrame:
+    if files:
+        return _read(files, project.pack(lang), depth)
+    held_out = gold.standing(project.store.evidence.of(lang, purpose=Purpose.SCORE))
+    held_out = held_out.filter(kind=gold.Kind.CLAIM.value).drop_nulls("depth")
+    if held_out.is_empty():
+        raise MorphgoldError("nothing to score against; name a gold file, or ingest one --held-out")
+    return held_out
+
+
+def _at_depth(claims: pl.DataFrame, depth: Depth | None, pack: Pack) -> tuple[pl.DataFrame, Depth]:
+    """Partial labels measure something else than the others do, so the two are never mixed."""
+    depth = depth or Depth(claims["depth"].mode().sort()[-1])
+    truth = claims.filter(IS_PARTIAL if depth is Depth.PARTIAL else ~IS_PARTIAL)
+    if truth.is_empty():
+        cause = "none of the gold is" if depth is Depth.PARTIAL else "all of the gold is"
+        raise MorphgoldError(f"{cause} of depth partial, so it cannot be scored at depth {depth}")
+    return gold.to_inflection(truth, pack) if depth is Depth.INFLECTION else truth, depth
+
+
 def read_truth(
     project: Project, lang: str, files: Sequence[Path], depth: Depth | None
 ) -> tuple[pl.DataFrame, Depth]:
-    """The claims of files, or else of the held-out sources, by default at their own depth."""
-    pack = project.pack(lang)
-    if files:
-        truth = _read(files, pack, depth)
-    else:
-        truth = gold.standing(project.store.evidence.of(lang, purpose=Purpose.SCORE))
-        truth = truth.filter(kind=gold.Kind.CLAIM.value).drop_nulls("depth")
-        if truth.is_empty():
-            raise MorphgoldError(
-                "nothing to score against; name a gold file, or ingest one --held-out"
-            )
-    depth = depth or Depth(truth["depth"].mode().sort()[-1])
-    return gold.to_inflection(truth, pack) if depth is Depth.INFLECTION else truth, depth
+    """The claims of files, or else of the held-out sources, by default at their own depth.
+
+    Partial ones are left out.
+    """
+    claims = _claims(project, lang, files, depth)
+    if claims.select(IS_PARTIAL.all()).item():
+        raise MorphgoldError("the gold is of depth partial, which only scores a segmenter")
+    return _at_depth(claims.filter(~IS_PARTIAL), depth, project.pack(lang))
+
+
+def _read_samples(files: Sequence[Path], pack: Pack, depth: Depth | None) -> pl.DataFrame:
+    if depth not in (None, Depth.FULL):
+        raise InputError(files[0], None, "is a sample, which is of full depth; leave out --depth")
+    return pl.concat(read_sample(file, Context(pack)) for file in files).with_columns(rank=0)
 
 
 def evaluate_segmenter(
@@ -64,16 +89,20 @@ def evaluate_segmenter(
     if predictions and model:
         raise MorphgoldError("give either --predictions or --model, not both")
     pack = project.pack(lang)
-    truth, depth = read_truth(project, lang, files, depth)
+    if is_sampled := any(map(is_sample, files)):
+        truth, depth = _read_samples(files, pack, depth), Depth.FULL
+    else:
+        truth, depth = _at_depth(_claims(project, lang, files, depth), depth, pack)
     learned = 0
     if predictions:
         # It is taken as it stands: an outside tool does not say which of its morphs are endings.
-        guesses = _read([predictions], pack, depth).filter(rank=0)
+        guesses = _read([predictions], pack, Depth.FULL if depth is Depth.PARTIAL else depth)
     else:
         from morphgold.decompose.segmenter import Segmenter
 
         segmenter = Segmenter.load(model or SegmenterTarget.of(project, lang).trained_path())
-        unseen = truth.filter(~among(segmenter.checks["word"]))
+        # No model learns from a sample, and without its labelled words it would lack the commonest.
+        unseen = truth if is_sampled else truth.filter(~among(segmenter.checks["word"]))
         learned, truth = truth["word"].n_unique() - unseen["word"].n_unique(), unseen
         if truth.is_empty():
             raise MorphgoldError(
@@ -81,8 +110,10 @@ def evaluate_segmenter(
             )
         guesses = segmenter.predict(truth["word"].unique().sort().to_list()).filter(rank=0)
         if depth is Depth.INFLECTION:
-            guesses = gold.to_inflection(guesses.with_columns(confidence="ending_confidence"), pack)
-    return replace(score(truth.sort("word", "rank"), guesses, depth), learned=learned)
+            guesses = by_endings(guesses, pack)
+    corpus = project.store.corpora.word_counts(lang)
+    report = score(truth.sort("word", "rank"), guesses.filter(rank=0), depth, corpus)
+    return replace(report, learned=learned)
 
 
 def disputes(project: Project, lang: str) -> pl.DataFrame:
