@@ -3,8 +3,6 @@
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit, logit
 
 Line = NDArray[np.float64]
 """The slope and intercept of Platt scaling, in log odds."""
@@ -13,12 +11,18 @@ UNCHANGED = np.array([1.0, 0.0])
 _EDGE = 1e-4
 
 
+def _logit(p: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.log(p / (1 - p))
+
+
 def fit(ranked: pl.DataFrame, labels: pl.DataFrame, answer: str) -> Line:
     """From held-out first answers. It also allows for a truth that was never proposed."""
+    from scipy.optimize import minimize
+
     truth = labels.filter(~pl.col("open")).drop_nulls("segments")
     wanted = truth.select("id", wanted=pl.coalesce(answer, "segments"))
     first = ranked.filter(rank=0).join(wanted, on="id", maintain_order="left")
-    odds = logit(first["confidence"].to_numpy().clip(_EDGE, 1 - _EDGE))
+    odds = _logit(first["confidence"].to_numpy().clip(_EDGE, 1 - _EDGE))
     sign = np.where((first[answer] == first["wanted"]).to_numpy(), 1, -1)
 
     def loss(line: Line) -> float:
@@ -33,7 +37,7 @@ def apply(line: Line, ranked: pl.DataFrame) -> pl.DataFrame:
     """Scale each first answer. The others share what is left, and never pass it."""
     first = pl.col("confidence").first().over("id").clip(_EDGE, 1 - _EDGE)
     top = ranked.select(first).to_series().to_numpy()
-    scaled = expit(line[0] * logit(top) + line[1])
+    scaled = 1 / (1 + np.exp(-line[0] * _logit(top) - line[1]))
     others = ranked["confidence"].to_numpy() * np.minimum(1, (1 - scaled) / (1 - top))
     is_first = ranked["rank"].to_numpy() == 0
     return ranked.with_columns(confidence=np.where(is_first, scaled, np.minimum(others, scaled)))

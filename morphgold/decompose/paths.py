@@ -81,9 +81,10 @@ def examples(entries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
     """Gold entries as training paths for a model of one depth. Null still means unknown.
 
     `root` is the canonical form of the first morph. `open` marks a label that says nothing about
-    the inside of that morph.
+    the inside of that morph. One that is also `partial` says nothing about the inside of any.
     """
     shallow = pl.col("depth") == Depth.INFLECTION.value
+    partial = pl.col("depth") == Depth.PARTIAL.value
     root_only = shallow & pl.col("root").is_not_null() & pl.lit(depth is Depth.INFLECTION)
     entries = entries.filter(pl.col("segments").is_not_null() | root_only).sort("word")
     paths = []
@@ -98,14 +99,16 @@ def examples(entries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
     frame = queries(entries["word"].to_list()).hstack(frame)
     facts = entries.select(
         stated=pl.when(root_only).then(pl.col("root").str.to_lowercase()),
-        open=shallow & pl.lit(depth is Depth.FULL),
+        open=partial | (shallow & pl.lit(depth is Depth.FULL)),
+        partial=partial,
         weight=pl.when(tier=Tier.LLM_VERIFIED.value).then(LLM_WEIGHT).otherwise(1.0),
         reviewed=BY_PEOPLE,
     )
     # By the word, so that a word keeps its fold as the gold grows.
     folds = pl.Series([1 + zlib.crc32(w.encode()) % FOLDS for w in frame["word"]], dtype=pl.Int64)
     root = pl.coalesce(pl.col("canonical").str.extract("^([^ ]+)"), "stated")
-    return frame.hstack(facts).with_columns(fold=folds, root=root).drop("stated")
+    frame = frame.hstack(facts).with_columns(fold=folds, root=pl.when(~pl.col("partial")).then(root))
+    return frame.drop("stated")
 
 
 def pieces(paths: pl.DataFrame) -> pl.DataFrame:
@@ -131,7 +134,9 @@ def pieces(paths: pl.DataFrame) -> pl.DataFrame:
 
     split = split.with_columns(start=offset(size("surface")), form_start=offset(size("form") + 1))
     split = split.with_columns(end=pl.col("start") + size("surface"))
-    shared = pl.Series(map(_shared, split["surface"], split["form"]), dtype=pl.Int64)
+    changed = split.select(pl.arg_where(surface != form)).to_series()
+    kept = map(Prefix.similarity, *(split[c][changed].to_list() for c in ("surface", "form")))
+    shared = split.select(size("surface")).to_series().scatter(changed, list(kept))
     return split.with_columns(
         first=pl.col("start") == 0,
         last=pl.col("end") == size("word"),
@@ -140,7 +145,3 @@ def pieces(paths: pl.DataFrame) -> pl.DataFrame:
         dropped=surface.str.slice(shared),
         added=form.str.slice(shared),
     )
-
-
-def _shared(surface: str, form: str) -> int:
-    return len(surface) if surface == form else Prefix.similarity(surface, form)

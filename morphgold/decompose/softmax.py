@@ -1,14 +1,15 @@
-"""Ranking each word's candidates by a softmax, where any of several candidates may be right."""
+"""Ranking each word's candidates by a softmax, where any of several candidates may be right.
+
+SciPy and LightGBM are imported late: only training needs them, and they take seconds to load.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import lightgbm
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 
 from morphgold.decompose.kernels.crf import Doubles
 
@@ -71,6 +72,7 @@ def fit_linear(
     columns: Doubles, groups: Groups, prior: Sequence[float], bounds: Sequence[tuple[float, float]]
 ) -> Doubles:
     """Weights for a few columns of scores, which stay near `prior` while the words are few."""
+    from scipy.optimize import minimize
 
     def objective(weights: Doubles) -> tuple[float, Doubles]:
         scores, away = columns @ weights, weights - prior
@@ -81,13 +83,12 @@ def fit_linear(
     return fitted
 
 
-def boost(
-    features: NDArray[np.float32], start: Doubles, groups: Groups, rounds: int
-) -> lightgbm.Booster:
-    """Trees whose sum corrects the scores in `start`."""
+def boost(features: NDArray[np.float32], start: Doubles, groups: Groups, rounds: int) -> str:
+    """Trees whose sum corrects the scores in `start`, in LightGBM's text format."""
+    import lightgbm
 
     def objective(scores: Doubles, _data: object) -> tuple[Doubles, Doubles]:
         return groups.gradients(start + scores)
 
     data = lightgbm.Dataset(features, np.zeros(len(features)))
-    return lightgbm.train({**PARAMETERS, "objective": objective}, data, rounds)
+    return lightgbm.train({**PARAMETERS, "objective": objective}, data, rounds).model_to_string()

@@ -20,14 +20,16 @@ from morphgold.decompose.kernels.hashing import (
     salted,
 )
 from morphgold.decompose.paths import FOLDS, pieces, size
+from morphgold.decompose.grounding import Grounding
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.morphology.analysis import Depth
 
 _PATHS = 10
-_MARGIN = 7.0
+_MARGIN, _TERSE_MARGIN = 7.0, 5.0
 _RATES = {Depth.INFLECTION: 0.05, Depth.FULL: 0.1}
 _DAMPING = 0.3
 _UPDATES = 85_000
+_MANY = 2000  # labels
 _MOST_REWRITES = 3000
 _AFFORDABLE = 20_000_000  # labels × rewrites
 _MOST_CORPUS_WORDS = 500_000
@@ -35,44 +37,48 @@ _THREADS = min(FOLDS, os.cpu_count() or 1)
 
 
 def _hashed(kind: int, texts: pl.Series) -> Ints:
-    return salted(kind, hashes(texts.to_list()))
+    return salted(kind, hashes(texts))
 
 
 def _words(queries: pl.DataFrame) -> crf.Words:
     columns = (queries[name].to_numpy().copy() for name in ("capital", "fold"))
-    return crf.Words(*Strings.of(queries["word"].to_list()), *columns)
+    return crf.Words(*Strings.of(queries["word"]), *columns)
 
 
 class Tagger:
-    """Everything but the weights is derived from the labels and the corpus."""
+    """Everything but the weights is derived from the labels, the corpus and the grounding."""
 
-    def __init__(self, labels: pl.DataFrame, prior: Unsupervised, depth: Depth) -> None:
+    def __init__(
+        self, labels: pl.DataFrame, prior: Unsupervised, depth: Depth, grounding: Grounding
+    ) -> None:
         self.weights: Floats = np.zeros(1 << lattice.BITS, np.float32)
-        self._rate = _RATES[depth] * (2 if len(labels) < 2000 else 1)
+        self._rate = _RATES[depth] * (2 if len(labels) < _MANY else 1)
+        self.is_terse = grounding.extended and depth is Depth.INFLECTION and len(labels) >= _MANY
+        """Whether it knows the endings well enough to pass over unlikely paths."""
         morphs = pieces(labels.filter(~pl.col("open")))
-        # The pack's alternations are known from the start, and belong to no fold.
-        some = labels.gather_every(len(labels) // 3000 + 1)
-        ruled = prior.propose(some, depth).join(some.select("id", "word"), on="id")
-        ruled = pieces(ruled.filter(pl.col("rules") > -1).with_columns(fold=pl.lit(0, pl.Int64)))
-        changes = _changes(pl.concat([morphs, ruled]), anchored=depth is Depth.FULL)
-        self._rewrites = _rewrites(changes)
-        sisters = _sisters(morphs, prior)
-        rules = self._rewrites
+        changes = pl.concat([morphs.select(grounding.alternations.columns), grounding.alternations])
+        changes = _changes(changes, anchored=depth is Depth.FULL)
+        self._rewrites = rules = _rewrites(changes)
+        endings = _endings(morphs, prior)
+        counts = prior.table.head(_MOST_CORPUS_WORDS)
+        words = Strings.of(counts["word"])
+        corpus = _corpus_table(words, counts["count"])
         self._knowledge = lattice.Knowledge(
-            _corpus_table(prior.table.head(_MOST_CORPUS_WORDS)),
+            corpus,
             _label_table(labels, morphs, changes),
             lattice.Rewrites(
                 rules["key"].to_numpy().copy(),
                 rules["strip"].to_numpy().copy(),
                 rules["replaces"].to_numpy().copy(),
-                hashes(rules["added"].to_list()),
+                hashes(rules["added"]),
                 rules.select(size("added")).to_series().to_numpy().copy(),
                 _identities(rules),
             ),
-            hashes(sisters),
-            np.array([len(sister) for sister in sisters], np.int64),
+            hashes(endings),
+            lattice.find_sisters(corpus, words, hashes(endings), max(map(len, endings), default=0)),
             stem_only=depth is Depth.INFLECTION,
             crowded=depth is Depth.FULL and len(labels) * len(rules) > _AFFORDABLE,
+            terse=self.is_terse,
         )
 
     def train(self, labels: pl.DataFrame) -> pl.DataFrame:
@@ -112,7 +118,8 @@ class Tagger:
         return self._paths(queries, rows)
 
     def _propose(self, weights: Floats, words: crf.Words, chosen: Ints) -> crf.Doubles:
-        return crf.propose(weights, chosen, words, self._knowledge, _PATHS, _MARGIN)
+        margin = _TERSE_MARGIN if self.is_terse else _MARGIN
+        return crf.propose(weights, chosen, words, self._knowledge, _PATHS, margin)
 
     def _paths(self, queries: pl.DataFrame, rows: list[crf.Doubles]) -> pl.DataFrame:
         names = ["row", "path", "tagger", "start", "end", "rewrite"]
@@ -162,28 +169,32 @@ def _rewrites(changes: pl.DataFrame) -> pl.DataFrame:
     if len(rules) > _MOST_REWRITES // 2:  # Then those that were seen once cost more than they give.
         rules = rules.filter(pl.col("len") > 1)
     rules = rules.sort("len", "tail", "added", "replaces", descending=True).head(_MOST_REWRITES)
-    rules = rules.with_columns(key=hashes(rules["tail"].to_list()), strip=size("dropped"))
+    rules = rules.with_columns(key=hashes(rules["tail"]), strip=size("dropped"))
     rules = rules.select("key", "strip", "replaces", "dropped", "added").sort(pl.all())
     return pl.concat([pl.DataFrame([(0, 0, 0, "", "")], rules.schema, orient="row"), rules])
 
 
-def _sisters(morphs: pl.DataFrame, prior: Unsupervised) -> list[str]:
+def _endings(morphs: pl.DataFrame, prior: Unsupervised) -> list[str]:
     """The endings that stems most often take in the labels, then those of the pack."""
     stems = morphs.filter(pl.col("first") | (size("after") < 4))
-    seen = Counter([*(stems["dropped"] + stems["after"]), *stems["added"], ""])
+    texts = pl.concat([stems["dropped"] + stems["after"], stems["added"]])
+    seen = Counter([*texts.to_list(), ""])
     common = [ending for ending, count in seen.most_common(lattice.MAX_SISTERS) if count > 2]
     listed = Counter(slot.text for p in prior.pack.paradigms for slot in prior.pack.slots(p))
     ranked = sorted(listed, key=lambda ending: (len(ending), ending))
     return list(dict.fromkeys([*common, *ranked]))[: lattice.MAX_SISTERS]
 
 
-def _corpus_table(counts: pl.DataFrame) -> HashTable:
-    beginnings, ends = edge_hashes(Strings.of(counts["word"].to_list()))
-    keys = (salted(lattice.BEGINNING, beginnings), salted(lattice.END, ends))
-    amounts = np.concatenate((counts["count"].to_numpy(), np.ones(2 * len(ends)))).astype(
-        np.float32
+def _corpus_table(words: Strings, counts: pl.Series) -> HashTable:
+    beginnings, ends = edge_hashes(words)
+    keys = (
+        salted(lattice.WORD, ends[words.offsets[:-1]]),
+        salted(lattice.BEGINNING, beginnings),
+        salted(lattice.END, ends),
     )
-    return HashTable.of(np.concatenate((_hashed(lattice.WORD, counts["word"]), *keys)), amounts)
+    amounts = np.ones(len(counts) + 2 * len(ends), np.float32)
+    amounts[: len(counts)] = counts.to_numpy()
+    return HashTable.of(np.concatenate(keys), amounts)
 
 
 def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame, changes: pl.DataFrame) -> HashTable:
@@ -194,9 +205,9 @@ def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame, changes: pl.DataFra
     later = morphs.filter(~pl.col("first"))
     opening = later.select(pl.col("word").str.head(pl.col("start")) + pl.col("form")).to_series()
     closing = inner.select(pl.col("word").str.slice(pl.col("start"))).to_series()
-    following = Strings.of([after[:1] or "\0" for after in morphs["after"]]).chars
+    following = Strings.of((morphs["after"] + "\0").str.head(1)).chars
     split = labels.filter(pl.col("segments").is_not_null(), ~pl.col("open"))
-    beginnings, ends = edge_hashes(Strings.of(split["word"].to_list()))
+    beginnings, ends = edge_hashes(Strings.of(split["word"]))
     by_char = np.repeat(split["fold"].to_numpy(), split["word"].str.len_chars().to_numpy())
     counted = [
         (_hashed(lattice.MORPH, morphs["form"]), morphs["fold"]),
@@ -208,7 +219,7 @@ def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame, changes: pl.DataFra
         (_hashed(lattice.CUT_BEFORE, inner["after"]), inner["fold"]),
         (salted(lattice.CONTEXT, _identities(morphs) + following), morphs["fold"]),
         (
-            salted(lattice.REWRITE, hashes(changes["tail"].to_list()) + _identities(changes)),
+            salted(lattice.REWRITE, hashes(changes["tail"]) + _identities(changes)),
             changes["fold"],
         ),
         (salted(lattice.BEGINNING, beginnings), by_char),
@@ -222,13 +233,18 @@ def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame, changes: pl.DataFra
 def _constraints(labels: pl.DataFrame) -> crf.Constraints:
     cuts: list[int] = []
     forms: list[str] = []
-    columns = labels.select("word", "segments", "canonical", "root", "open")
-    for word, segments, canonical, root, is_open in columns.iter_rows():
+    columns = labels.select("word", "segments", "canonical", "root", "open", "partial")
+    for word, segments, canonical, root, is_open, is_partial in columns.iter_rows():
         surfaces = (segments or word).split(" ")
         stated = canonical.split(" ") if canonical else [root or "", *[""] * (len(surfaces) - 1)]
         for i, (surface, form) in enumerate(zip(surfaces, stated, strict=True)):
-            inside = crf.UNKNOWN if segments is None or (is_open and i == 0) else crf.NO_CUT
+            if is_partial:
+                inside = crf.FINER
+            elif is_open and i == 0:
+                inside, form = crf.UNKNOWN, ""
+            else:
+                inside = crf.UNKNOWN if segments is None else crf.NO_CUT
             cuts += [crf.CUT, *[inside] * (len(surface) - 1)]
-            forms += ["" if is_open and i == 0 else form, *[""] * (len(surface) - 1)]
+            forms += [form, *[""] * (len(surface) - 1)]
     weights = labels["weight"].to_numpy().astype(np.float32)
     return crf.Constraints(np.array(cuts, np.int64), hashes(forms), weights)

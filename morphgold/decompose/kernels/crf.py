@@ -17,6 +17,7 @@ from morphgold.decompose.kernels.lattice import (
 )
 
 NO_CUT, CUT, UNKNOWN = 0, 1, 2
+FINER = 3  # A morph may end here without having the form of the piece that it is part of.
 _NEVER = -1e30
 _NEGLIGIBLE = 4e-3
 
@@ -88,7 +89,9 @@ def _allowed(lattice: MorphLattice, edges: int, cut: Ints, form: Ints) -> NDArra
             allowed[e] &= cut[inside] != CUT
         reachable[start] |= allowed[e] and lattice.form[e] == form[start]
     for e in range(edges):
-        allowed[e] &= not reachable[lattice.start[e]] or lattice.form[e] == form[lattice.start[e]]
+        start, end = lattice.start[e], lattice.end[e]
+        is_part = end < len(cut) and cut[end] == FINER
+        allowed[e] &= is_part or not reachable[start] or lattice.form[e] == form[start]
     return allowed
 
 

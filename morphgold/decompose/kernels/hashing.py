@@ -27,10 +27,11 @@ class Strings(NamedTuple):
     offsets: Ints
 
     @classmethod
-    def of(cls, strings: Sequence[str]) -> "Strings":
-        chars = np.frombuffer("".join(strings).encode("utf-32-le"), np.uint32).astype(np.int64)
-        lengths = np.fromiter(map(len, strings), np.int64, len(strings))
-        return cls(chars, np.concatenate(([0], np.cumsum(lengths))))
+    def of(cls, strings: Sequence[str] | pl.Series) -> "Strings":
+        texts = pl.Series(strings, dtype=pl.String)
+        chars = np.frombuffer(texts.str.join().item().encode("utf-32-le"), np.uint32)
+        ends = np.cumsum(texts.str.len_chars().to_numpy(), dtype=np.int64)
+        return cls(chars.astype(np.int64), np.concatenate(([0], ends)))
 
 
 class HashTable(NamedTuple):
@@ -44,7 +45,7 @@ class HashTable(NamedTuple):
         cls, keys: Ints, amounts: Floats, columns: Ints | None = None, width: int = 1
     ) -> "HashTable":
         """Sums amounts by key into column 0, and into the given column as well."""
-        size = 1 << int(2 * pl.Series(keys).n_unique() + 2).bit_length()
+        size = 1 << int(1.5 * pl.Series(keys).approx_n_unique() + 2).bit_length()  # type: ignore[operator]
         table = cls(np.zeros(size, np.int64), np.zeros((size, width), np.float32))
         _fill(table, keys, amounts, np.zeros_like(keys) if columns is None else columns)
         return table
@@ -104,7 +105,7 @@ def _hashes(strings: Strings) -> Ints:
     return hashed
 
 
-def hashes(strings: Sequence[str]) -> Ints:
+def hashes(strings: Sequence[str] | pl.Series) -> Ints:
     return _hashes(Strings.of(strings))
 
 

@@ -7,12 +7,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from morphgold.compiled.caching import kernel, leaf
 from morphgold.decompose.kernels.hashing import (
     POWERS,
     HashTable,
     Ints,
+    Strings,
     mix,
     prefix_hashes,
     slot,
@@ -26,6 +28,7 @@ MAX_SISTERS = 62
 MAX_REWRITTEN = 12
 _MAX_FEATURES = 40 + MAX_SISTERS
 _LONGEST_INNER = 20
+_LONGEST_NEW_ENDING = 2
 
 # The kinds of string that the tables count.
 WORD, BEGINNING, END = 1, 2, 3
@@ -55,13 +58,16 @@ class Knowledge(NamedTuple):
     labels: HashTable
     """Totals in column 0, and each fold's share in its own."""
     rewrites: Rewrites
-    sisters: Ints
+    endings: Ints
     """Hashes of the endings whose presence after a stem is a feature."""
-    sister_lengths: Ints
+    sisters: Ints
+    """At the corpus' slot for a beginning, a bit for each of those endings that it takes."""
     stem_only: bool
     """Whether only the first morph may be rewritten."""
     crowded: bool
     """Whether rewrites are so many that each needs more evidence, or lattices would be slow."""
+    terse: bool
+    """Whether the labels are so many that a long ending has to consist of their morphs."""
 
 
 class MorphLattice(NamedTuple):
@@ -107,7 +113,7 @@ def _add(lattice: MorphLattice, row: int, template: Cut | Edge, a: int, b: int) 
 def _add_sisters(
     lattice: MorphLattice, row: int, template: Cut | Edge, context: int, sisters: int
 ) -> None:
-    for k in range(MAX_SISTERS):
+    for k in range(MAX_SISTERS if sisters else 0):
         if sisters >> k & 1:
             _add(lattice, row, template, context, k)
 
@@ -121,22 +127,59 @@ def _window(prefixes: Ints, start: int, end: int) -> int:
 
 
 @kernel
+def find_sisters(corpus: HashTable, words: Strings, endings: Ints, longest: int) -> Ints:
+    """`Knowledge.sisters`. No ending is longer than `longest`."""
+    sisters = np.zeros_like(corpus.keys)
+    for word in range(len(words.offsets) - 1):
+        prefixes = prefix_hashes(words.chars[words.offsets[word] : words.offsets[word + 1]])
+        length = len(prefixes) - 1
+        for cut in range(max(1, length - longest), length + 1):
+            bit = _ending_bit(endings, substring(prefixes, cut, length))
+            if bit:
+                place = slot(corpus.keys, mix(BEGINNING, prefixes[cut]))
+                sisters[place] |= bit
+    return sisters
+
+
+@leaf
+def _ending_bit(endings: Ints, tail: int) -> int:
+    bit = 0
+    for k in range(len(endings)):
+        bit |= (endings[k] == tail) << k
+    return bit
+
+
+@kernel
+def _possible_cuts(prefixes: Ints, fold: int, knowledge: Knowledge) -> NDArray[np.bool_]:
+    length = len(prefixes) - 1
+    possible = np.ones(length + 1, np.bool_)
+    for cut in range(length - _LONGEST_NEW_ENDING - 1 if knowledge.terse else 0, 0, -1):
+        possible[cut] = False
+        for end in range(cut + 1, length + 1):
+            morph = substring(prefixes, cut, end)
+            if possible[end] and _count(knowledge.labels, MORPH, morph, fold):
+                possible[cut] = True
+    return possible
+
+
+@kernel
 def build(lattice: MorphLattice, chars: Ints, capital: int, fold: int, knowledge: Knowledge) -> int:
     """Fill the lattice for a word. Returns the number of edges."""
     length, prefixes, rules = len(chars), prefix_hashes(chars), knowledge.rewrites
     sisters = np.zeros(length + 1, np.int64)
+    possible = _possible_cuts(prefixes, fold, knowledge)
     for cut in range(1, length + 1):
-        if _count(knowledge.corpus, BEGINNING, prefixes[cut], 0):
-            for k in range(len(knowledge.sisters)):
-                sister = prefixes[cut] * POWERS[knowledge.sister_lengths[k]] + knowledge.sisters[k]
-                if sister != prefixes[length] and _count(knowledge.corpus, WORD, sister, 0):
-                    sisters[cut] |= 1 << k
-        if cut < length:
+        sisters[cut] = knowledge.sisters[slot(knowledge.corpus.keys, mix(BEGINNING, prefixes[cut]))]
+        sisters[cut] &= ~_ending_bit(knowledge.endings, substring(prefixes, cut, length))
+        lattice.size[MAX_EDGES + cut] = 0
+        if cut < length and possible[cut]:
             _describe_cut(lattice, prefixes, cut, capital, fold, sisters[cut], knowledge)
 
     edges = 0
     usable, usual = np.zeros(len(rules.key) + 1, np.int64), np.zeros(len(rules.key) + 1)
     for end in range(1, length + 1):
+        if not possible[end]:
+            continue
         count = 1
         for tail in range(min(end, MAX_REWRITTEN + 1) + 1):
             key = substring(prefixes, end - tail, end)
@@ -151,7 +194,7 @@ def build(lattice: MorphLattice, chars: Ints, capital: int, fold: int, knowledge
                 knowledge.labels, CONTEXT, rules.identity[usable[k]] + following, fold
             )
         for start in range(end):
-            if start and end - start > _LONGEST_INNER:
+            if not possible[start] or (start and end - start > _LONGEST_INNER):
                 continue
             for k in range(1 if knowledge.stem_only and start else count):
                 rule = usable[k]
@@ -198,7 +241,6 @@ def _describe_cut(
     knowledge: Knowledge,
 ) -> None:
     row, length = MAX_EDGES + cut, len(prefixes) - 1
-    lattice.size[row] = 0
     for left in range(6):
         for right in range(6):
             if left + right > 0 and (min(left, right) == 0 or max(left, right) <= 3):
