@@ -35,6 +35,8 @@ class Grounding(NamedTuple):
 def _by_rules(labels: pl.DataFrame, prior: Unsupervised, depth: Depth) -> pl.DataFrame:
     """The pack's alternations are known from the start, and belong to no fold."""
     some = labels.gather_every(len(labels) // _MOST_ASKED + 1)
-    ruled = prior.propose(some, depth).join(some.select("id", "word"), on="id", maintain_order="left")
+    ruled = prior.propose(some, depth).join(
+        some.select("id", "word"), on="id", maintain_order="left"
+    )
     ruled = ruled.filter(pl.col("rules") > -1).with_columns(fold=pl.lit(0, pl.Int64))
     return pieces(ruled).select(_CHANGE)

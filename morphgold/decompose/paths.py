@@ -107,7 +107,9 @@ def examples(entries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
     # By the word, so that a word keeps its fold as the gold grows.
     folds = pl.Series([1 + zlib.crc32(w.encode()) % FOLDS for w in frame["word"]], dtype=pl.Int64)
     root = pl.coalesce(pl.col("canonical").str.extract("^([^ ]+)"), "stated")
-    frame = frame.hstack(facts).with_columns(fold=folds, root=pl.when(~pl.col("partial")).then(root))
+    frame = frame.hstack(facts).with_columns(
+        fold=folds, root=pl.when(~pl.col("partial")).then(root)
+    )
     return frame.drop("stated")
 
 

@@ -11,11 +11,11 @@ from morphgold import progress
 from morphgold.decompose import calibration
 from morphgold.decompose.archive import Parts
 from morphgold.decompose.features import Features
+from morphgold.decompose.grounding import Grounding
 from morphgold.decompose.kernels.crf import Doubles
 from morphgold.decompose.kernels.forest import Forest, predict
 from morphgold.decompose.paths import FEW, TAGS, answer, pooled
 from morphgold.decompose.respelling import find_respellings, with_respellings
-from morphgold.decompose.grounding import Grounding
 from morphgold.decompose.softmax import Groups, boost, fit_linear
 from morphgold.decompose.tagger import Tagger
 from morphgold.decompose.trees import read_forest
@@ -39,7 +39,11 @@ _PATH = ["id", "segments", "canonical"]
 
 class Ranker:
     def __init__(
-        self, labels: pl.DataFrame, prior: Unsupervised, depth: Depth, grounding: Grounding | None = None
+        self,
+        labels: pl.DataFrame,
+        prior: Unsupervised,
+        depth: Depth,
+        grounding: Grounding | None = None,
     ) -> None:
         self.labels = labels
         self.depth = depth
@@ -68,11 +72,17 @@ class Ranker:
         candidates = self._shortlist(candidates)
         if len(sample) >= FEW:
             candidates = candidates.with_columns(score=self._boost(candidates))
-            self._calibration = calibration.fit(self._ranked(candidates), sample, answer(self.depth))
+            self._calibration = calibration.fit(
+                self._ranked(candidates), sample, answer(self.depth)
+            )
         learned = self._ranked(candidates)
         if by_rules is None or self._beats_rules(learned, by_rules):
             return learned
-        self._mixture, self._trees, self._calibration = np.array(_TRUST), None, calibration.UNCHANGED
+        self._mixture, self._trees, self._calibration = (
+            np.array(_TRUST),
+            None,
+            calibration.UNCHANGED,
+        )
         return by_rules
 
     def _beats_rules(self, learned: pl.DataFrame, by_rules: pl.DataFrame) -> bool:

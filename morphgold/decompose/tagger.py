@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from morphgold import progress
+from morphgold.decompose.grounding import Grounding
 from morphgold.decompose.kernels import crf, lattice
 from morphgold.decompose.kernels.hashing import (
     Floats,
@@ -20,7 +21,6 @@ from morphgold.decompose.kernels.hashing import (
     salted,
 )
 from morphgold.decompose.paths import FOLDS, pieces, size
-from morphgold.decompose.grounding import Grounding
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.morphology.analysis import Depth
 
