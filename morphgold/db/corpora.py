@@ -75,9 +75,10 @@ class Corpora:
         itself = self._db.rows(query.where(words.c.word == spelling))
         return sorted({row["word"] for row in by_key + itself})
 
-    def sentences(self, lang: str, most: int) -> list[str]:
+    def sentences(self, lang: str, most: int, *, without: Collection[int | None] = ()) -> list[str]:
         """A fixed sample of the example sentences."""
         query = sa.select(sentences.c.text).where(_in(sentences, lang))
+        query = query.where(sentences.c.source.not_in(without)) if without else query
         texts = self._db.frame(query)["text"].sort()
         return texts.gather_every(len(texts) // most + 1).to_list()
 

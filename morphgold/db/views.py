@@ -36,6 +36,9 @@ class View:
     def counts(self) -> pl.DataFrame:
         return self.store.corpora.word_counts(self.lang, without=[s.id for s in self.withheld])
 
+    def sentences(self, most: int) -> list[str]:
+        return self.store.corpora.sentences(self.lang, most, without=[s.id for s in self.withheld])
+
     @cached_property
     def evidence(self) -> pl.DataFrame:
         return self._admitted(self.store.evidence.of(self.lang, purpose=self.purpose))

@@ -8,10 +8,9 @@ from math import prod
 import polars as pl
 
 from morphgold.decompose import paths
+from morphgold.decompose.chains.stems import Splitter, Way
 from morphgold.decompose.predictions import LEAST_ALTERNATIVE, MOST_ANALYSES, Guess
 from morphgold.decompose.roles import Roles
-from morphgold.decompose.stems import Splitter, Way
-from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Morph, Role
 from morphgold.morphology.depth import stem_span
@@ -28,8 +27,8 @@ def likely(ranked: pl.DataFrame) -> pl.DataFrame:
 class Assembly:
     """`depth` is that of the readings."""
 
-    def __init__(self, prior: Unsupervised, roles: Roles, depth: Depth) -> None:
-        self._prior, self._roles, self._depth = prior, roles, depth
+    def __init__(self, pack: Pack, roles: Roles, depth: Depth) -> None:
+        self._pack, self._roles, self._depth = pack, roles, depth
 
     def guesses(self, readings: pl.DataFrame, splitter: Splitter | None) -> dict[int, list[Guess]]:
         """By `id`, best first."""
@@ -48,16 +47,17 @@ class Assembly:
         for number, *path, confidence in readings.iter_rows():
             by_word[number].append(Way(self.morphs(*path), confidence))
         if splitter is not None:
+            splitter.prepare(m.form for ways in by_word.values() for way in ways for m in way[0])
             by_word = {n: _with_roots_split(ways, splitter) for n, ways in by_word.items()}
-        pack = self._prior.given_pack
-        return {n: with_ending_confidence(ways, pack) for n, ways in by_word.items()}
+        return {n: with_ending_confidence(ways, self._pack) for n, ways in by_word.items()}
 
     def _ending_first(self, readings: pl.DataFrame, splitter: Splitter) -> dict[int, list[Guess]]:
         guesses: dict[int, list[Guess]] = defaultdict(list)
+        splitter.prepare(readings["canonical"].str.extract(f"^([^ {paths.FUSED}]+)").drop_nulls())
         for number, segments, canonical, *_, p in readings.iter_rows():
             (stem, *surfaces), (root, *forms) = paths.unfuse(segments, canonical)
             endings = [
-                self._prior.ending(form)._replace(surface=s)
+                self._pack.ending(form)._replace(surface=s)
                 for s, form in zip(surfaces, forms, strict=True)
             ]
             for morphs, sure in splitter.ways(stem, root):

@@ -6,10 +6,9 @@ import polars as pl
 
 from morphgold.decompose import paths
 from morphgold.decompose.assembly import Assembly
-from morphgold.decompose.lessons import Lessons
+from morphgold.decompose.chains.stems import StemSplitter
 from morphgold.decompose.predictions import Guess, recased
 from morphgold.decompose.segmenter import Segmenter
-from morphgold.decompose.stems import StemSplitter
 from morphgold.morphology.analysis import Analysis, Depth
 from morphgold.morphology.script import lower
 
@@ -38,8 +37,8 @@ def choices(
         asked.select("id", segments="word", canonical="word", confidence=_UNINFLECTED),
     ]
     every = pl.concat(readings, how="diagonal").select(readings[1].columns)
-    stems = StemSplitter(Lessons(prior.given_pack, prior.attested, model.teaching), loose=True)
-    others = Assembly(prior, trained.roles, trained.depth).guesses(every, stems)
+    stems = StemSplitter(prior.lessons(model.teaching), loose=True)
+    others = Assembly(prior.given_pack, trained.roles, trained.depth).guesses(every, stems)
     chosen = {}
     for number, (word, guesses) in enumerate(model.guess(words)):
         distinct: dict[tuple[str | None, ...], Guess] = {}

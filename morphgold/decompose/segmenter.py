@@ -10,20 +10,22 @@ from morphgold import progress
 from morphgold.decompose import learning, paths, predictions
 from morphgold.decompose.archive import nested, read_archive, taking_apart, under, write_archive
 from morphgold.decompose.assembly import Assembly, likely
+from morphgold.decompose.chains.lessons import Stated, Teaching
+from morphgold.decompose.chains.stems import Splitter, StemSplitter
 from morphgold.decompose.learning import Recipe, SavedRanker, Trained
-from morphgold.decompose.lessons import Lessons, Stated, Teaching
 from morphgold.decompose.predictions import Guess
 from morphgold.decompose.roles import Roles, count_roles
-from morphgold.decompose.stems import Splitter, StemSplitter
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.errors import MorphgoldError
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Tier
 from morphgold.morphology.pack import Pack
+from morphgold.morphology.script import lower
 
 _BATCH = 50_000
 _MOST_UNSEEN = 3000
 _UNGUIDED = 0.5
+_LISTED = 0.99
 _ANSWERS = {
     **dict.fromkeys(("word", "segments", "canonical", "depth"), pl.String),
     **dict.fromkeys(("confidence", "support"), pl.Float64),
@@ -44,7 +46,7 @@ class Segmenter:
         self.checks = checks
         """Each word that it was told of, with the answer of a ranker that had not seen it if there
         was one, and the `support` that this ranker gave to the label."""
-        self._assembly = Assembly(prior, trained.roles, trained.depth)
+        self._assembly = Assembly(prior.given_pack, trained.roles, trained.depth)
         self._remembered = pl.DataFrame(schema=_READINGS)
 
     @classmethod
@@ -55,9 +57,14 @@ class Segmenter:
         labels: pl.DataFrame,
         recipe: Recipe | None = None,
         statements: Stated = (),
+        sentences: Sequence[str] = (),
     ) -> "Segmenter":
-        """`labels` are gold entries, of which those of tier `predicted` are passed over."""
-        return _learn(Unsupervised(pack, counts), None, labels, recipe or Recipe(), statements)
+        """`labels` are gold entries, of which those of tier `predicted` are passed over.
+
+        A word may have one of depth `partial` beside another.
+        """
+        prior = Unsupervised(pack, counts, sentences)
+        return _learn(prior, None, labels, recipe or Recipe(), statements)
 
     def updated(
         self,
@@ -75,18 +82,16 @@ class Segmenter:
         """Keep the readings of these words, so that an update need not rank them again."""
         given = pl.Series("word", words, pl.String)
         readings = self.readings(words)
-        self._remembered = readings.select(given.gather(readings["id"]), pl.exclude("id"))
+        readings = readings.select(given.gather(readings["id"]), pl.exclude("id"))
+        # A label may be taken back.
+        self._remembered = readings.join(
+            self.teaching.endings, on="word", how="anti", maintain_order="left"
+        )
 
     def save(self, path: Path) -> None:
-        trained, stems = self.trained, self.prior.stems
+        trained = self.trained
         parts = {
-            "pack": self.prior.given_pack.model_dump(),
-            "counts": self.prior.cased,
-            "stems": pl.DataFrame(
-                [list(stems), list(stems.values())],
-                {"stem": pl.String, "count": pl.Int64},
-                orient="col",
-            ),
+            **nested("prior", self.prior.parts()),
             "depth": trained.depth.value,
             "roles": trained.roles.table,
             "learned": trained.learned,
@@ -104,18 +109,17 @@ class Segmenter:
         parts = read_archive(path)
         with taking_apart(path):
             if parts["format"] == 1:
-                from morphgold.decompose.format1 import FirstSegmenter
+                from morphgold.decompose.format1.segmenter import FirstSegmenter
 
                 return FirstSegmenter(parts)
-            prior = Unsupervised(Pack.model_validate(parts["pack"]), parts["counts"])
-            prior.stems = dict(parts["stems"].iter_rows())
+            prior = Unsupervised.from_parts(under("prior", parts))
             depth, ranker = Depth(parts["depth"]), None
             if "atoms" in parts:
                 prior.atoms = parts["atoms"]
                 ranker = SavedRanker(path, under("ranker", parts), prior, depth)
             roles = Roles(parts["roles"], prior.given_pack)
             trained = Trained(depth, ranker, roles, parts["learned"], parts["unseen"])
-            teaching = Teaching(parts["labels"], parts["statements"])
+            teaching = Teaching(*(parts[name] for name in Teaching._fields))
             model = cls(prior, trained, teaching, parts["checks"])
             model._remembered = parts["readings"]
             return model
@@ -137,7 +141,10 @@ class Segmenter:
         asked = (
             pl.Series("word", words, pl.String).to_frame().with_columns(id=pl.int_range(pl.len()))
         )
-        parts = [asked.join(self._remembered, on="word", maintain_order="left_right").drop("word")]
+        settled = self._settled(asked)
+        asked = asked.join(settled, on="id", how="anti", maintain_order="left")
+        remembered = asked.join(self._remembered, on="word", maintain_order="left_right")
+        parts = [settled, remembered.drop("word")]
         new = asked.join(self._remembered, on="word", how="anti", maintain_order="left")
         for batch in new.iter_slices(_BATCH):
             ranked = (self.trained.ranker or self.prior).rank(
@@ -148,6 +155,25 @@ class Segmenter:
             ranked = likely(ranked)
             parts.append(ranked.with_columns(batch["id"].gather(ranked["id"])))
         return pl.concat(parts).sort("id", maintain_order=True)
+
+    def _settled(self, asked: pl.DataFrame) -> pl.DataFrame:
+        """The readings that a label or a closed class gives, which no ranker is asked about."""
+        closed = self.prior.given_pack.closed_forms
+        listed = [
+            (number, " ".join(form.segments), " ".join((form.root, *form.endings)), _LISTED)
+            for word, number in asked.iter_rows()
+            if (form := closed.get(lower(word)))
+        ]
+        schema = {"id": pl.Int64} | {
+            n: _READINGS[n] for n in ("segments", "canonical", "confidence")
+        }
+        readings = [
+            asked.join(self.teaching.endings, on="word").with_columns(confidence=_LISTED),
+            pl.DataFrame(listed, schema, orient="row"),
+            self._remembered.clear(),
+        ]
+        settled = pl.concat(readings, how="diagonal").unique("id", keep="first")
+        return settled.select("id", *frames.MORPH_COLUMNS, "confidence")
 
     @property
     def is_unguided(self) -> bool:
@@ -162,8 +188,7 @@ class Segmenter:
         taught_only = self.trained.depth is Depth.FULL
         if taught_only and not any(map(len, self.teaching)):
             return None
-        lessons = Lessons(self.prior.given_pack, self.prior.attested, self.teaching)
-        return StemSplitter(lessons, taught_only=taught_only)
+        return StemSplitter(self.prior.lessons(self.teaching), taught_only=taught_only)
 
 
 def _learn(
@@ -173,7 +198,9 @@ def _learn(
     recipe: Recipe,
     statements: Stated,
 ) -> Segmenter:
-    labels = labels.filter(pl.col("tier") != Tier.PREDICTED.value).sort("word")
+    labels = labels.filter(pl.col("tier") != Tier.PREDICTED.value).sort("word", maintain_order=True)
+    partial = labels.filter(depth=Depth.PARTIAL.value)
+    labels = labels.filter(pl.col("depth") != Depth.PARTIAL.value)
     depth, examples = learning.curriculum(labels, prior, recipe)
     now = learning.as_learned(labels, examples)
     if not trained or trained.depth is not depth or learning.is_outdated(trained.learned, now):
@@ -182,13 +209,15 @@ def _learn(
     if depth is Depth.FULL:  # Its ranker has made the most of the labels that it saw.
         seen = learned.select("word", "label")
         labels = labels.with_columns(label=frames.IDENTITY).join(seen, on=seen.columns, how="anti")
-    teaching = Teaching.of(labels, statements)
+        labels = labels.filter(depth=Depth.FULL.value).drop("label", strict=False)
+    teaching = Teaching.of(pl.concat([labels, partial]), statements)
     told = [
         now.select("word", "depth", "label").join(
             learned, on=["word", "depth", "label"], how="left"
         ),
         learned.drop_nulls("example"),
         teaching.named_words.alias("word").to_frame(),
+        partial.select("word"),
     ]
     checks = pl.concat(told, how="diagonal").unique("word", keep="first", maintain_order=True)
     return Segmenter(prior, trained, teaching, checks.drop("level", "example").sort("word"))
@@ -219,7 +248,7 @@ def _predict_held_out(
     words = words.sort(absent, maintain_order=True).head(min(_MOST_UNSEEN, len(words) // 2))
     readings = likely(ranked.join(words, on="id", how="semi").sort("id", "rank"))
     untaught = None if depth is Depth.FULL else prior.splitter
-    guesses = Assembly(prior, roles, depth).guesses(readings, untaught)
+    guesses = Assembly(prior.given_pack, roles, depth).guesses(readings, untaught)
     return predictions.to_frame(
         ((w, guesses[n]) for n, w in words.iter_rows()), prior.uncapitalised
     )

@@ -1,24 +1,29 @@
 """What the language pack and the corpus say of a word, before any label is seen."""
 
 import math
-from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Self
 
 import polars as pl
 
+from morphgold import progress
 from morphgold.decompose.affixes import completed
-from morphgold.decompose.attested import Attested
+from morphgold.decompose.archive import Parts, nested, under
+from morphgold.decompose.chains.attested import Attested, Side, Uses
+from morphgold.decompose.chains.contexts import Contexts
+from morphgold.decompose.chains.lessons import Lessons, Teaching
+from morphgold.decompose.chains.network import Network, shipped_weights
+from morphgold.decompose.chains.paradigms import Families, ParadigmReading, Paradigms
+from morphgold.decompose.chains.stems import Splitter, StemSplitter
+from morphgold.decompose.chains.vocabulary import Vocabulary
 from morphgold.decompose.imdp import find_atoms
-from morphgold.decompose.lessons import Lessons, Teaching
-from morphgold.decompose.paradigms import Paradigms
 from morphgold.decompose.paths import TAGS, pooled
-from morphgold.decompose.stems import Splitter, StemSplitter
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Depth, Function, Morph, Role
+from morphgold.morphology.analysis import Depth, Role
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import lower
 
-_MOST_STEMS = 150_000
 _MOST_READINGS = 4
 _LEAST_LIKELY = 0.01
 _PROPOSAL = {"id": pl.Int64, **dict.fromkeys(frames.MORPH_COLUMNS, pl.String), "rules": pl.Float64}
@@ -28,75 +33,130 @@ _UNTAGGED = (None,) * len(TAGS)
 class Unsupervised:
     """Endings by paradigms, and stems by links. Each part is built when it is first needed."""
 
-    def __init__(self, pack: Pack, counts: pl.DataFrame) -> None:
+    def __init__(self, pack: Pack, counts: pl.DataFrame, sentences: Sequence[str] = ()) -> None:
         self.given_pack = pack
         self.cased = counts
-        word = pl.Series("word", map(lower, counts["word"]), dtype=pl.String)
-        folded = counts.with_columns(word).group_by("word").agg(pl.col("count").sum())
-        self.table = folded.sort("count", "word", descending=[True, False])
-        self.counts: dict[str, int] = dict(self.table.iter_rows())
+        self.weights = shipped_weights()
+        self._sentences = sentences
+        self._saved: Parts = {}
+
+    def parts(self) -> Parts:
+        """All that takes long to build, and the weights, which a later release may change."""
+        if self._saved:
+            return self._saved
+        parts = {
+            "pack": self.given_pack.model_dump(),
+            "mined": None if self.pack == self.given_pack else self.pack.model_dump(),
+            "counts": self.cased,
+            "weights": self.weights,
+            "read": self.attested.read,
+            **nested("contexts", self._contexts._asdict()),
+            **nested("families", self.paradigms.families._asdict()),
+        }
+        for side, uses in self.attested.uses.items():
+            parts |= nested(side, {"table": uses.table, "directions": uses.directions})
+        return parts
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        prior = cls(Pack.model_validate(parts["pack"]), parts["counts"])
+        prior.pack = Pack.model_validate(parts["mined"]) if parts["mined"] else prior.given_pack
+        prior.weights, prior._saved = parts["weights"], parts
+        prior._contexts = Contexts(**under("contexts", parts))
+        return prior
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """`word` in lower case, `count` and the share of it that is `capitalised`."""
+        word, count = pl.Series("word", map(lower, self.cased["word"]), pl.String), pl.col("count")
+        cased = self.cased.with_columns(word, capitals=count * (word != self.cased["word"]))
+        folded = cased.group_by("word").agg(pl.col("count", "capitals").sum())
+        folded = folded.select("word", "count", capitalised=pl.col("capitals") / count.clip(1))
+        return folded.sort("count", "word", descending=[True, False])
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return dict(zip(self.table["word"].to_list(), self.table["count"].to_list(), strict=True))
 
     @cached_property
     def uncapitalised(self) -> set[str]:
         """The words that the corpus mostly writes in lower case."""
-        total = self.counts
-        return {w for w, count in self.cased.iter_rows() if 2 * count > total.get(w, 2 * count)}
+        return set(self.table.filter(pl.col("capitalised") < 0.5)["word"].to_list())
 
     @cached_property
     def pack(self) -> Pack:
         return completed(self.given_pack, self.table["word"])
 
     @cached_property
-    def paradigms(self) -> Paradigms:
-        return Paradigms(self.pack, self.counts)
+    def _contexts(self) -> Contexts:
+        return Contexts.learn(self._sentences, self.table["word"].to_list(), self.given_pack.names)
 
-    @property
-    def _common(self) -> pl.DataFrame:
-        """Most words that a large corpus has once are typos and names."""
-        common = self.table.head(_MOST_STEMS)
-        return common.filter(pl.col("count") > 1) if len(common) > 10_000 else common
+    @cached_property
+    def _corpus(self) -> Vocabulary:
+        return Vocabulary(self.table, self._contexts)
+
+    @cached_property
+    def paradigms(self) -> Paradigms:
+        saved = under("families", self._saved)
+        return Paradigms(self.pack, self._corpus, Families(**saved) if saved else None)
+
+    def readings(self, words: Sequence[str]) -> Iterator[list[ParadigmReading]]:
+        """The endings that each word, in lower case, may have."""
+        return self.paradigms.readings(words, Network.of(self.weights["endings"]))
+
+    @cached_property
+    def attested(self) -> Attested:
+        if saved := self._saved:
+            uses = {side: Uses(**under(side, saved)) for side in Side}
+            return Attested(self._corpus, saved["read"], uses)
+        words = self._corpus.words
+        if self.given_pack.paradigms:
+            readings = progress.track(self.readings(words), "Finding stems", len(words))
+            read = [(" ".join(best.segments), best.root) for best, *_ in readings]
+        else:  # Mined paradigms leave most endings on, so each word counts as a stem.
+            read = [(word, word) for word in words]
+        schema = dict.fromkeys(("segments", "root"), pl.String)
+        return Attested(self._corpus, pl.DataFrame(read, schema, orient="row"))
 
     @cached_property
     def stems(self) -> dict[str, int]:
         """How often each restored stem occurs, in any of its forms."""
-        stems: Counter[str] = Counter()
-        for word, count in self._common.iter_rows():
-            stems[self.paradigms.readings(word)[0].root] += count
-        return stems
+        attested = self.attested
+        return {stem: int(attested.family_counts[attested.rows[stem]]) for stem in attested.stems}
 
     @cached_property
     def atoms(self) -> list[str]:
         """The stems that IMDP cannot make of others."""
         return sorted(form for role, form in find_atoms(self.stems, self.pack) if role is Role.ROOT)
 
-    @cached_property
-    def attested(self) -> Attested:
-        """Mined paradigms leave most endings on, so without a pack each word counts as a stem."""
-        words = {} if self.given_pack.paradigms else dict(self._common.iter_rows())
-        return Attested(words | self.stems, self.counts)
+    def lessons(self, teaching: Teaching) -> Lessons:
+        return Lessons(self.given_pack, self.attested, Network.of(self.weights["links"]), teaching)
 
     @cached_property
     def splitter(self) -> Splitter:
-        return StemSplitter(Lessons(self.given_pack, self.attested, Teaching.nothing()))
-
-    def ending(self, form: str) -> Morph:
-        role = Role.CLITIC if form in self.given_pack.clitic_set else Role.SUFFIX
-        return Morph(form, form, role, Function.INFLECTIONAL)
+        return StemSplitter(self.lessons(Teaching.nothing()))
 
     def propose(self, queries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
         """`id`, the packed morphs, and `rules`, which is a log probability."""
+        readings = [
+            (number, *reading)
+            for number, read in zip(
+                queries["id"], self.readings(queries["word"].to_list()), strict=True
+            )
+            for place, reading in enumerate(read[:_MOST_READINGS])
+            if not place or reading.probability >= _LEAST_LIKELY
+        ]
         rows: list[tuple[object, ...]] = []
-        for number, word in queries.select("id", "word").iter_rows():
-            for (stem, *endings), root, p in self.paradigms.readings(word)[:_MOST_READINGS]:
-                if p < _LEAST_LIKELY and rows and rows[-1][0] == number:
-                    break
-                tail = "".join(f" {ending}" for ending in endings)
-                if depth is Depth.INFLECTION:
-                    rows.append((number, stem + tail, root + tail, *_UNTAGGED, math.log(p)))
-                    continue
-                for morphs, sure in self.splitter.ways(stem, root):
-                    morphs = [*morphs, *map(self.ending, endings)]
-                    rows.append((number, *frames.pack_morphs(morphs), math.log(p * sure + 1e-9)))
+        if depth is Depth.FULL:
+            self.splitter.prepare(root for _, _, root, _ in readings)
+        for number, segments, root, p in readings:
+            if depth is Depth.INFLECTION:
+                spelled = " ".join(segments), " ".join((root, *segments[1:]))
+                rows.append((number, *spelled, *_UNTAGGED, math.log(p)))
+                continue
+            for morphs, sure in self.splitter.ways(segments[0], root):
+                morphs = [*morphs, *map(self.given_pack.ending, segments[1:])]
+                rows.append((number, *frames.pack_morphs(morphs), math.log(p * sure + 1e-9)))
         paths = pl.DataFrame(rows, _PROPOSAL, orient="row")
         return paths.unique(["id", "segments", "canonical"], keep="first", maintain_order=True)
 

@@ -18,6 +18,7 @@ from pydantic import (
 
 from morphgold.errors import MorphgoldError
 from morphgold.files import digest, read_toml
+from morphgold.morphology.analysis import Function, Morph, Role
 from morphgold.morphology.script import lower, nfc, script_letter
 
 FORMAT = 2
@@ -110,8 +111,15 @@ class Junction(NamedTuple):
 
 
 class ClosedForm(NamedTuple):
-    segments: tuple[str, ...]
+    stem: tuple[str, ...]
+    """Its pieces, of which some|thing has two."""
+    endings: tuple[str, ...]
     root: str
+
+    @property
+    def segments(self) -> tuple[str, ...]:
+        """At depth `inflection`."""
+        return ("".join(self.stem), *self.endings)
 
 
 class Slot(NamedTuple):
@@ -196,9 +204,15 @@ class Pack(_Section):
         """By the word in lower case. Of two analyses of a word, the first listed holds."""
         forms: dict[str, ClosedForm] = {}
         for _, root, listed in self._closed_lists():
-            for pieces in self._spelled_out(lower(listed)):
-                form = ClosedForm(tuple(filter(None, pieces)), lower(root or pieces[0]))
-                forms.setdefault("".join(pieces), form)
+            for spelled in self._spelled_out(lower(listed)):
+                pieces = tuple(filter(None, spelled))
+                if (word := "".join(pieces)) in forms:
+                    continue
+                end = 1 if root else len(pieces)
+                while end > 1 and pieces[end - 1] in self.endings:
+                    end -= 1
+                restored = lower(root) if root else "".join(pieces[:end])
+                forms[word] = ClosedForm(pieces[:end], pieces[end:], restored)
         return forms
 
     @cached_property
@@ -222,6 +236,18 @@ class Pack(_Section):
     @cached_property
     def suffix_set(self) -> frozenset[str]:
         return frozenset(self.suffixes.split())
+
+    @cached_property
+    def rare_prefix_set(self) -> frozenset[str]:
+        return frozenset(self.rare_prefixes.split())
+
+    @cached_property
+    def rare_suffix_set(self) -> frozenset[str]:
+        return frozenset(self.rare_suffixes.split())
+
+    def ending(self, form: str) -> Morph:
+        role = Role.CLITIC if form in self.clitic_set else Role.SUFFIX
+        return Morph(form, form, role, Function.INFLECTIONAL)
 
     @cached_property
     def clitic_set(self) -> frozenset[str]:

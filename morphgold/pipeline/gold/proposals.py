@@ -10,8 +10,8 @@ from morphgold.pipeline.project import Project
 
 def proposals(project: Project, lang: str, words: Sequence[str]) -> dict[str, list[Analysis]]:
     """Up to eight distinct analyses of each word, best first. Without a model, rules answer."""
+    from morphgold.decompose.chains.lessons import Teaching
     from morphgold.decompose.choices import choices
-    from morphgold.decompose.lessons import Teaching
     from morphgold.decompose.segmenter import Segmenter
 
     if not words:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 import polars as pl
 
 from morphgold.db.purposes import Purpose
+from morphgold.db.views import View
 from morphgold.decompose.archive import FORMAT, read_archive
 from morphgold.errors import MorphgoldError
 from morphgold.ingest.screening import screen_predictions
@@ -27,6 +28,12 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _TEACHING = (Facet.EXISTS, Facet.HAS, Facet.LACKS)
+
+
+def of_every_depth(view: View) -> pl.DataFrame:
+    """The labels that a segmenter learns from. A word may have a partial one beside another."""
+    others = view.labels.filter(pl.col("depth") != Depth.PARTIAL.value)
+    return pl.concat(part.select(*frames.COLUMNS, "tier") for part in (others, view.partial_labels))
 
 
 class SegmenterTarget(Target[ModelSettings]):
@@ -93,7 +100,7 @@ class SegmenterTarget(Target[ModelSettings]):
         inputs = {
             "language pack": language.pack.model_dump(),
             "corpus": learnable.counts,
-            "gold": learnable.labels.select(*frames.COLUMNS, "tier"),
+            "gold": of_every_depth(learnable),
             "screening": any(s.screened for s in language.store.sources.of(self.lang)),
             "vocabulary": language.chosen.select("word"),
         }
@@ -123,6 +130,7 @@ class SegmenterTarget(Target[ModelSettings]):
         return model if same_pack and model.prior.cased.equals(inputs["corpus"]) else None
 
     def make(self, inputs: Inputs, draft: Path) -> Made:
+        from morphgold.decompose.chains.contexts import MOST_SENTENCES
         from morphgold.decompose.learning import Recipe
         from morphgold.decompose.segmenter import Segmenter
 
@@ -132,18 +140,22 @@ class SegmenterTarget(Target[ModelSettings]):
         if earlier := self._updatable(inputs):
             model = earlier.updated(inputs["gold"], recipe, statements)
         else:
-            model = Segmenter.train(pack, inputs["corpus"], inputs["gold"], recipe, statements)
+            # They change only with the corpus, whose counts stand for them among the inputs.
+            sentences = self.project.language(self.lang).to(Purpose.LEARN).sentences(MOST_SENTENCES)
+            model = Segmenter.train(
+                pack, inputs["corpus"], inputs["gold"], recipe, statements, sentences
+            )
         if model.is_unguided:
             log.warning(
                 "%s has no labels and no paradigms in a language pack, so the splits are rough; "
                 "`ingest lexicon`, `review` or `verify` gives it some to learn from",
                 self.lang,
             )
-        # A label of depth `inflection` needs a prediction for the inside of its stem. A full one
-        # leaves nothing to predict.
-        shallow = inputs["gold"].filter(depth=Depth.INFLECTION.value).select("word")
-        unlabelled = inputs["vocabulary"].join(inputs["gold"], on="word", how="anti")
-        words = pl.concat([unlabelled, shallow])["word"].sort().to_list()
+        # Only a full label with surfaces leaves nothing to predict.
+        is_complete = (pl.col("depth") == Depth.FULL.value) & pl.col("segments").is_not_null()
+        wanted = pl.concat([inputs["vocabulary"], inputs["gold"].select("word")]).unique()
+        wanted = wanted.join(inputs["gold"].filter(is_complete), on="word", how="anti")
+        words = wanted["word"].sort().to_list()
         model.remember(words)
         predictions = model.predict(words)
         if inputs["screening"]:

@@ -1,10 +1,8 @@
-"""Segmenters that were saved in format 1, which go on giving the results that they gave.
-
-They split stems by covering them with IMDP's atoms, or with a second ranker.
-"""
+"""The stems of format 1 are split by covering them with IMDP's atoms, or by a second ranker."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import polars as pl
@@ -12,15 +10,20 @@ import polars as pl
 from morphgold.decompose import paths
 from morphgold.decompose.archive import Parts, under
 from morphgold.decompose.assembly import likely
+from morphgold.decompose.chains.lessons import Teaching
+from morphgold.decompose.chains.paradigms import ParadigmReading
+from morphgold.decompose.chains.stems import Splitter, Way
+from morphgold.decompose.format1.paradigms import FirstParadigms
 from morphgold.decompose.imdp import Candidate, Matcher, Span, best_cover, find_atoms
 from morphgold.decompose.learning import Trained, load_ranker
-from morphgold.decompose.lessons import Teaching
 from morphgold.decompose.roles import Roles
 from morphgold.decompose.segmenter import Segmenter
-from morphgold.decompose.stems import UNSPLIT, Splitter, Way
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.morphology.analysis import Depth, Function, Morph, Role
 from morphgold.morphology.pack import Pack
+
+_UNSPLIT = 0.9
+_MOST_STEMS = 150_000
 
 Split = tuple[Sequence[Morph], float]
 
@@ -59,6 +62,22 @@ def _derived(morph: Morph) -> Morph:
 
 class _Prior(Unsupervised):
     @cached_property
+    def _paradigms(self) -> FirstParadigms:
+        return FirstParadigms(self.pack, self.counts)
+
+    def readings(self, words: Sequence[str]) -> Iterator[list[ParadigmReading]]:
+        return map(self._paradigms.readings, words)
+
+    @cached_property
+    def stems(self) -> dict[str, int]:
+        common = self.table.head(_MOST_STEMS).select("word", "count")
+        common = common.filter(pl.col("count") > 1) if len(common) > 10_000 else common
+        stems: Counter[str] = Counter()
+        for word, count in common.iter_rows():
+            stems[self._paradigms.readings(word)[0].root] += count
+        return stems
+
+    @cached_property
     def splitter(self) -> Splitter:
         return _Grafter(_Decoder(self.pack, self.stems, find_atoms(self.stems, self.pack)).split)
 
@@ -69,14 +88,17 @@ class _Grafter:
     def __init__(self, split: Callable[[str], Split]) -> None:
         self._split = split
 
+    def prepare(self, roots: Iterable[str]) -> None:
+        pass
+
     def ways(self, surface: str, root: str) -> list[Way]:
         inner, sure = self._split(root)
         whole = [Morph(surface, root, Role.ROOT)]
         head = "".join(m.surface or "" for m in inner[:-1])
         if not inner or surface == head or not surface.startswith(head):
-            return [Way(whole, UNSPLIT)]
+            return [Way(whole, _UNSPLIT)]
         split = [*inner[:-1], inner[-1]._replace(surface=surface[len(head) :])]
-        ways = [Way(split, sure), Way(whole, UNSPLIT * (1 - sure))]
+        ways = [Way(split, sure), Way(whole, _UNSPLIT * (1 - sure))]
         return ways if sure > 0.5 else ways[::-1]
 
 

@@ -7,20 +7,22 @@ decision moves only the words that share a morpheme with it.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from rapidfuzz.distance import Prefix
-from scipy.optimize import brentq
-from scipy.special import expit
 
-from morphgold.decompose.attested import UNUSED, Attested, Side
-from morphgold.decompose.links import Linker, Piece, StemLink, Taught
-from morphgold.decompose.paths import LLM_WEIGHT
+from morphgold.decompose import paths
+from morphgold.decompose.chains import dictionary
+from morphgold.decompose.chains.attested import Attested, Piece, Side
+from morphgold.decompose.chains.cues import LinkCues
+from morphgold.decompose.chains.links import Kind, Linker, StemLink, Taught
+from morphgold.decompose.chains.network import Network
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Depth, Function, Morph, Role, Tier, restored
+from morphgold.morphology.analysis import Analysis, Depth, Function, Morph, Role, Tier, restored
 from morphgold.morphology.depth import stem_span, with_roles
 from morphgold.morphology.gold import LEVEL
 from morphgold.morphology.morphemes import NO, Facet, Morpheme
@@ -41,6 +43,7 @@ _WIDE = 0.003
 # Nothing moves until the labels contradict the model by so much, in sum of probabilities.
 _SURPRISE_TO_RISE, _SURPRISE_TO_FALL = 0.2, 1.2
 _AFFIRMED = 4.0
+_SHORT = 9.6  # The information of a base that may be there by chance
 _SIDES = {Role.PREFIX: (Side.HEAD,), Role.ROOT: tuple(Side)}
 
 
@@ -48,12 +51,20 @@ class Teaching(NamedTuple):
     labels: pl.DataFrame
     """Entries of full depth that have surfaces, with their tier."""
     statements: pl.DataFrame
+    partial: pl.DataFrame
+    """Labels of depth `partial`, as `dictionary.placed` gives them."""
+    endings: pl.DataFrame
+    """`word, segments, canonical`: the readings that labels of depth `inflection` give."""
 
     @classmethod
     def of(cls, labels: pl.DataFrame, statements: Stated = ()) -> Self:
         full = labels.filter(pl.col("segments").is_not_null(), depth=Depth.FULL.value)
         stated = pl.DataFrame(list(statements), _STATEMENTS, orient="row")
-        return cls(full.select(*frames.COLUMNS, "tier").sort("word"), stated)
+        partial = dictionary.placed(labels.filter(depth=Depth.PARTIAL.value))
+        shallow = labels.filter(pl.col("roles").str.starts_with("r"), depth=Depth.INFLECTION.value)
+        endings = paths.examples(shallow.drop_nulls(["segments", "canonical"]), Depth.INFLECTION)
+        endings = endings.select("segments", "canonical", word="given")
+        return cls(full.select(*frames.COLUMNS, "tier").sort("word"), stated, partial, endings)
 
     @classmethod
     def nothing(cls) -> Self:
@@ -77,8 +88,12 @@ class Trial(NamedTuple):
 
 
 class Lessons:
-    def __init__(self, pack: Pack, attested: Attested, teaching: Teaching) -> None:
-        self._pack, self._attested = pack, attested
+    def __init__(
+        self, pack: Pack, attested: Attested, network: Network, teaching: Teaching
+    ) -> None:
+        self._pack, self._attested, self._network = pack, attested, network
+        self._dictionary = dictionary.Dictionary(teaching.partial)
+        self.cues = LinkCues(pack, attested, self._dictionary)
         self.stems: dict[str, tuple[Morph, ...]] = {}
         """Those that a label or a statement analyses."""
         self.denied: set[Piece] = set()
@@ -91,7 +106,7 @@ class Lessons:
         for analysis, tier in zip(frames.analyses(labels), labels["tier"], strict=True):
             morphs = self._stem(with_roles(analysis, pack).morphs)
             self.stems[stem := _spelled(morphs)] = morphs
-            weights[stem] = LLM_WEIGHT if tier == Tier.LLM_VERIFIED else 1.0
+            weights[stem] = paths.LLM_WEIGHT if tier == Tier.LLM_VERIFIED else 1.0
         for stem, weight in weights.items():
             self._read_stem(self.stems[stem], weight)
         for name, facet, value in teaching.statements.iter_rows():
@@ -105,7 +120,25 @@ class Lessons:
         self._shifts = self._fit(self.linker())
 
     def linker(self, *, loose: bool = False) -> Linker:
-        return Linker(self._pack, self._attested, self.taught, loose=loose)
+        return Linker(self._pack, self._attested, self._dictionary, self.taught, loose=loose)
+
+    def partly_known(self, stem: str) -> Sequence[Morph]:
+        """The pieces that the pack or a label of depth `partial` gives a stem, if either does."""
+        label = self._dictionary.words.get(stem)
+        if closed := self._pack.closed_forms.get(stem):
+            label = (
+                (list(closed.stem),) * 2 if len(closed.stem) > 1 and not closed.endings else None
+            )
+        if label is None:
+            return ()
+        return with_roles(Analysis(stem, tuple(map(Morph, *label))), self._pack).morphs
+
+    def inflected(self, form: str) -> tuple[tuple[str, str], list[Morph]] | None:
+        """The surface and root of an inflected word's stem, and its endings."""
+        if form in self.stems or (read := self._attested.as_inflected(form)) is None:
+            return None
+        (surface, *endings), root = read
+        return (surface, root), list(map(self._pack.ending, endings))
 
     def _stem(self, morphs: tuple[Morph, ...]) -> tuple[Morph, ...]:
         """Without its inflection, in lower case, and spelled as a word of its own."""
@@ -118,7 +151,7 @@ class Lessons:
             end < len(morphs)
             and morphs[end].function is not Function.INFLECTIONAL
             and (morphs[end].form in self._pack.suffix_set or not self._pack.endings)
-            and (restored(morphs[: end + 1]) in self._attested.counts or not self._pack.endings)
+            and (restored(morphs[: end + 1]) in self._attested.rows or not self._pack.endings)
         ):
             end += 1
         return _standing_alone([m for m in morphs[start:end] if m.form])
@@ -143,7 +176,7 @@ class Lessons:
     def _may_be_root(self, morph: Morph) -> bool:
         """Roles are often guessed from lengths, which makes a suffix of the पथ in त्रि|पथ."""
         is_listed = morph.form in self._pack.suffix_set or morph.form in self._pack.endings
-        return bool(self._pack.suffixes) and not is_listed and morph.form in self._attested.counts
+        return bool(self._pack.suffixes) and not is_listed and morph.form in self._attested.rows
 
     def _read_link(
         self, morphs: Sequence[Morph], place: int, side: Side, morph: Morph, weight: float
@@ -162,8 +195,8 @@ class Lessons:
     def _read_rewrite(self, morphs: Sequence[Morph]) -> None:
         """How a base changes before the last morph, as the label or else the corpus has it."""
         surface, form = _spelled(morphs[:-1]), restored(morphs[:-1])
-        counts = self._attested.counts
-        if form not in counts and form[:-1] in counts:  # पुस्तका|लय is made of पुस्तक.
+        stems = self._attested.rows
+        if form not in stems and form[:-1] in stems:  # पुस्तका|लय is made of पुस्तक.
             form = form[:-1]
         if form != surface:
             shared = Prefix.similarity(surface, form)
@@ -191,31 +224,55 @@ class Lessons:
 
     def _fit(self, linker: Linker) -> dict[Piece, float]:
         outcomes: dict[Piece, list[tuple[float, bool, float]]] = defaultdict(list)
-        for trial in dict.fromkeys(self._trials):
-            links = linker.at(trial.stem, trial.cut)
-            if link := max(links, key=lambda link: link.score, default=None):
-                for piece in trial.pieces or link.pieces:
-                    outcomes[piece].append((link.score, trial.holds, trial.weight))
+        tried = [
+            (t, link) for t in dict.fromkeys(self._trials) for link in linker.at(t.stem, t.cut)
+        ]
+        scores = self._unshifted([(trial.stem, link) for trial, link in tried])
+        best = {
+            t: (s, link)
+            for s, (t, link) in sorted(zip(scores, tried, strict=True), key=itemgetter(0))
+        }
+        for trial, (score, link) in best.items():
+            for piece in trial.pieces or link.pieces:
+                outcomes[piece].append((score, trial.holds, trial.weight))
         shifts = dict.fromkeys(self._affirmed, _AFFIRMED)
         for piece, rows in outcomes.items():
             if len(rows) >= _PATTERN:
-                side, surface = piece
-                rise = _RISE / (1 + self._attested.uses[side].get(surface, UNUSED).spread / _WIDE)
+                uses = self._attested.uses[piece[0]]
+                rise = _RISE / (1 + uses.spread[uses.rows.get(piece[1], -1)] / _WIDE)
                 before = shifts.get(piece, 0.0)
-                scores, holds, weights = np.array(rows).T
-                shifts[piece] = before + _shift(scores + before, holds, weights, rise)
+                odds, holds, weights = np.array(rows).T
+                shifts[piece] = before + _shift(odds + before, holds, weights, rise)
         return shifts
 
-    def score(self, link: StemLink) -> float:
-        if not self.denied.isdisjoint(link.pieces):
+    def scores(self, links: Sequence[tuple[str, StemLink]]) -> list[float]:
+        """For each stem and link, the log odds of the link against the stem's being a root."""
+        scores = self._unshifted(links)
+        if self._shifts or self.denied:
+            return [s + self._moved(link) for s, (_, link) in zip(scores, links, strict=True)]
+        return scores
+
+    def _unshifted(self, links: Sequence[tuple[str, StemLink]]) -> list[float]:
+        if not links:
+            return []
+        scores: list[float] = self._network.scores(self.cues.of(*zip(*links, strict=True))).tolist()
+        return scores
+
+    def _moved(self, link: StemLink) -> float:
+        if not self.denied.isdisjoint(pieces := link.pieces):
             return -np.inf
-        shift = sum(self._shifts.get(piece, 0.0) for piece in link.pieces)
+        if (shift := sum(self._shifts.get(piece, 0.0) for piece in pieces)) <= 0:
+            return shift
         # However real the affix, a short base is there by chance: बे|टी.
-        return link.score + min(shift, shift * max(0.0, 1 - link.cues.short_base))
+        base = link.tail if link.kind is Kind.PREFIX else link.head
+        shortness = max(0.0, _SHORT - self._attested.information(base.surface or "")) / 4
+        return shift * max(0.0, 1 - shortness * (link.kind is not Kind.COMPOUND))
 
 
 def _shift(scores: Doubles, holds: Doubles, weights: Doubles, rise: float) -> float:
     """The likeliest shift of the log odds `scores`, under an elastic-net prior."""
+    from scipy.optimize import brentq
+    from scipy.special import expit
 
     def surprise(shift: float) -> float:
         return float(weights @ (holds - expit(scores + shift)))

@@ -1,14 +1,11 @@
-"""Finding a word's ending without labels, by which of its sister forms the corpus has.
-
-लड़कियों is read as a form of लड़की because लड़की and लड़कियाँ occur. A reading scores the log
-frequencies of the other forms of its paradigm, and staying whole is a reading like any other.
-"""
+"""The endings of format 1: a reading scores the log frequencies of its sister forms."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from morphgold.decompose.chains.paradigms import ParadigmReading
 from morphgold.morphology.pack import Pack, Slot, ends_like
 
 # Weights beside the log of the sisters' support. They were set on training data in three languages.
@@ -22,12 +19,6 @@ _SHORT_STEM = -0.8
 _SHARPNESS = 2.0
 
 
-class ParadigmReading(NamedTuple):
-    segments: tuple[str, ...]
-    root: str
-    probability: float
-
-
 class _Match(NamedTuple):
     paradigm: int
     stem: str
@@ -35,7 +26,7 @@ class _Match(NamedTuple):
     slot: Slot
 
 
-class Paradigms:
+class FirstParadigms:
     """`counts` are of lower-case words, and so are the words asked about."""
 
     def __init__(self, pack: Pack, counts: Mapping[str, int]) -> None:

@@ -1,0 +1,1 @@
+"""Segmenters that were saved in format 1, which go on giving the results that they gave."""
