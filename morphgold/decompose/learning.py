@@ -20,6 +20,7 @@ from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Analysis, Depth, Tier
 
 _REAL_SHARE = 0.1
+_ENOUGH_TO_IMPROVE = 10  # corrections, on what was induced from the corpus alone
 
 
 class Recipe(NamedTuple):
@@ -91,20 +92,29 @@ def curriculum(
     labels: pl.DataFrame, prior: Unsupervised, recipe: Recipe
 ) -> tuple[Depth, pl.DataFrame]:
     """The depth of the ranker, and its examples. Without any, the rules answer."""
-    pack = prior.given_pack
+    pack, is_partial = prior.given_pack, pl.col("depth") == Depth.PARTIAL.value
+    partial, labels = labels.filter(is_partial), labels.filter(~is_partial)
     # A few corrections are the words where the rules failed, and cannot show that learning helps.
-    only_corrections = len(labels) < paths.FEW and labels.select(gold.BY_PEOPLE.all()).item()
+    few = paths.FEW if pack.paradigms else _ENOUGH_TO_IMPROVE
+    only_corrections = len(labels) < few and labels.select(gold.BY_PEOPLE.all()).item()
     # Without paradigms, though, only a ranker can learn endings from them.
-    of_stems = prior.counts and (labels["depth"] == Depth.FULL.value).all()
+    of_stems = len(prior.table) and (labels["depth"] == Depth.FULL.value).all()
     if only_corrections and recipe.model == "default" and (pack.paradigms or of_stems):
         labels = labels.clear()
+    if labels.is_empty():
+        return prior.depth, paths.examples(labels, prior.depth)
     full = labels.filter(pl.col("segments").is_not_null(), depth=Depth.FULL.value)
     # However many labels an LLM adds, the gold of people sets the depth, if there is enough.
     trusted = labels.filter(pl.col("tier") != Tier.LLM_VERIFIED.value)
     voters = trusted if len(trusted) >= paths.FEW else labels
     mostly_full = 2 * len(voters.filter(depth=Depth.FULL.value)) > len(voters)
     if mostly_full and len(full) and (len(full) >= paths.FEW or not pack.paradigms):
-        return Depth.FULL, paths.examples(_with_bare_roots(labels, prior), Depth.FULL)
+        # Partial labels list only complex words, so they may not outnumber the full ones.
+        partial = partial.unique("word", keep="first", maintain_order=True)
+        partial = partial.join(labels, on="word", how="anti", maintain_order="left")
+        partial = partial.gather_every(len(partial) // len(full) + 1)
+        labels = pl.concat([_with_bare_roots(labels, prior), partial], how="diagonal")
+        return Depth.FULL, paths.examples(labels, Depth.FULL)
     return Depth.INFLECTION, paths.examples(gold.to_inflection(labels, pack), Depth.INFLECTION)
 
 

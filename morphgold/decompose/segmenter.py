@@ -24,7 +24,7 @@ from morphgold.morphology.script import lower
 
 _BATCH = 50_000
 _MOST_UNSEEN = 3000
-_UNGUIDED = 0.5
+_UNGUIDED = 0.75
 _LISTED = 0.99
 _ANSWERS = {
     **dict.fromkeys(("word", "segments", "canonical", "depth"), pl.String),
@@ -151,7 +151,7 @@ class Segmenter:
                 paths.queries(batch["word"].to_list())
             )
             if self.is_unguided:
-                ranked = ranked.with_columns(pl.col("confidence") * _UNGUIDED)
+                ranked = ranked.with_columns(self._humbled(pl.col("confidence")))
             ranked = likely(ranked)
             parts.append(ranked.with_columns(batch["id"].gather(ranked["id"])))
         return pl.concat(parts).sort("id", maintain_order=True)
@@ -180,6 +180,9 @@ class Segmenter:
         """With only the corpus to go by, no answer is sure enough for `verify` to pass it over."""
         return not self.trained.ranker and not self.prior.given_pack.paradigms
 
+    def _humbled(self, confidence: pl.Expr) -> pl.Expr:
+        return confidence.clip(None, _UNGUIDED)
+
     def _splitter(self, ranked: pl.DataFrame) -> Splitter | None:
         return self._stems
 
@@ -199,17 +202,20 @@ def _learn(
     statements: Stated,
 ) -> Segmenter:
     labels = labels.filter(pl.col("tier") != Tier.PREDICTED.value).sort("word", maintain_order=True)
-    partial = labels.filter(depth=Depth.PARTIAL.value)
-    labels = labels.filter(pl.col("depth") != Depth.PARTIAL.value)
     depth, examples = learning.curriculum(labels, prior, recipe)
-    now = learning.as_learned(labels, examples)
+    is_partial = pl.col("depth") == Depth.PARTIAL.value
+    partial, labels = labels.filter(is_partial), labels.filter(~is_partial)
+    now = learning.as_learned(labels, examples.filter(~pl.col("partial")))
     if not trained or trained.depth is not depth or learning.is_outdated(trained.learned, now):
         trained = _train(prior, depth, examples, labels, recipe)
     learned = trained.learned
-    if depth is Depth.FULL:  # Its ranker has made the most of the labels that it saw.
-        seen = learned.select("word", "label")
-        labels = labels.with_columns(label=frames.IDENTITY).join(seen, on=seen.columns, how="anti")
-        labels = labels.filter(depth=Depth.FULL.value).drop("label", strict=False)
+    if depth is Depth.FULL:
+        labels = labels.filter(depth=Depth.FULL.value)
+        if len(labels) >= paths.FEW:  # Its ranker has made the most of the labels that it saw.
+            seen = learned.select("word", "label")
+            labels = labels.join(
+                seen, left_on=["word", frames.IDENTITY], right_on=seen.columns, how="anti"
+            )
     teaching = Teaching.of(pl.concat([labels, partial]), statements)
     told = [
         now.select("word", "depth", "label").join(
@@ -235,7 +241,9 @@ def _train(
         unseen = _predict_held_out(ranked.join(labels, on="word", how="semi"), prior, roles, depth)
     elif recipe.model != "default":
         raise MorphgoldError("a seq2seq model needs labels; ingest a lexicon, or use the default")
-    learned = learning.as_learned(labels, examples).join(answers, on=["word", "depth"], how="left")
+    learned = learning.as_learned(labels, examples.filter(~pl.col("partial"))).join(
+        answers, on=["word", "depth"], how="left"
+    )
     return Trained(depth, ranker, roles, learned.sort("word"), unseen)
 
 

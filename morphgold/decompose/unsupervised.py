@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import polars as pl
 
@@ -23,6 +23,9 @@ from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Role
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import lower
+
+if TYPE_CHECKING:
+    from morphgold.decompose.induction.model import Induced
 
 _MOST_READINGS = 4
 _LEAST_LIKELY = 0.01
@@ -53,6 +56,8 @@ class Unsupervised:
             **nested("contexts", self._contexts._asdict()),
             **nested("families", self.paradigms.families._asdict()),
         }
+        if self.induced:
+            parts |= nested("induced", self.induced.parts())
         for side, uses in self.attested.uses.items():
             parts |= nested(side, {"table": uses.table, "directions": uses.directions})
         return parts
@@ -129,6 +134,21 @@ class Unsupervised:
         """The stems that IMDP cannot make of others."""
         return sorted(form for role, form in find_atoms(self.stems, self.pack) if role is Role.ROOT)
 
+    @cached_property
+    def induced(self) -> "Induced | None":
+        """What stands in for paradigms where the pack has none."""
+        if self.given_pack.paradigms or self.table.is_empty():
+            return None
+        from morphgold.decompose.induction.model import Induced
+
+        saved = under("induced", self._saved)
+        return Induced.from_parts(saved) if saved else Induced.learn(self.counts, self.given_pack)
+
+    @property
+    def depth(self) -> Depth:
+        """Of the readings that `rank` gives."""
+        return Depth.FULL if self.induced else Depth.INFLECTION
+
     def lessons(self, teaching: Teaching) -> Lessons:
         return Lessons(self.given_pack, self.attested, Network.of(self.weights["links"]), teaching)
 
@@ -138,6 +158,9 @@ class Unsupervised:
 
     def propose(self, queries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
         """`id`, the packed morphs, and `rules`, which is a log probability."""
+        if depth is Depth.FULL and self.induced:
+            paths = self.induced.propose(queries["word"].to_list())
+            return paths.with_columns(queries["id"].gather(paths["id"])).cast(pl.Schema(_PROPOSAL))
         readings = [
             (number, *reading)
             for number, read in zip(
@@ -161,6 +184,8 @@ class Unsupervised:
         return paths.unique(["id", "segments", "canonical"], keep="first", maintain_order=True)
 
     def rank(self, queries: pl.DataFrame) -> pl.DataFrame:
-        """The rules alone at depth `inflection`, in the shape of `Ranker.rank`."""
-        paths = self.propose(queries, Depth.INFLECTION)
-        return pooled(paths.with_columns(p=pl.col("rules").exp()), "segments")
+        """The rules alone, in the shape of `Ranker.rank`."""
+        paths = self.propose(queries, self.depth).with_columns(p=pl.col("rules").exp())
+        if self.induced:  # Its first answer need not be the likeliest whole.
+            return paths.with_columns(confidence="p", rank=pl.int_range(pl.len()).over("id"))
+        return pooled(paths, "segments")

@@ -133,6 +133,10 @@ class Lessons:
             return ()
         return with_roles(Analysis(stem, tuple(map(Morph, *label))), self._pack).morphs
 
+    def is_taught(self, link: StemLink) -> bool:
+        cuts = self._dictionary.cuts
+        return any(piece in self.taught.morphs or cuts[piece] >= _PATTERN for piece in link.pieces)
+
     def inflected(self, form: str) -> tuple[tuple[str, str], list[Morph]] | None:
         """The surface and root of an inflected word's stem, and its endings."""
         if form in self.stems or (read := self._attested.as_inflected(form)) is None:

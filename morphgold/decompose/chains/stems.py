@@ -49,11 +49,10 @@ class StemSplitter:
         self._link(roots)
 
     def _link(self, stems: Iterable[str]) -> None:
-        taught = self._lessons.taught.morphs.keys()
         while stems := sorted({stem for stem in stems if stem not in self._links}):
             pairs = [(stem, link) for stem in stems for link in self._linker.links(stem)]
             if self._taught_only:
-                pairs = [pair for pair in pairs if not taught.isdisjoint(pair[1].pieces)]
+                pairs = [pair for pair in pairs if self._lessons.is_taught(pair[1])]
             odds: dict[str, list[tuple[float, StemLink]]] = {stem: [] for stem in stems}
             for (stem, link), score in zip(pairs, self._lessons.scores(pairs), strict=True):
                 odds[stem].append((math.exp(min(score, 30)), link))

@@ -22,7 +22,7 @@ from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.morphology.analysis import Depth, Function, Morph, Role
 from morphgold.morphology.pack import Pack
 
-_UNSPLIT = 0.9
+_UNSPLIT, _UNGUIDED = 0.9, 0.5
 _MOST_STEMS = 150_000
 
 Split = tuple[Sequence[Morph], float]
@@ -39,6 +39,9 @@ class FirstSegmenter(Segmenter):
         self._stem_ranker = rankers.get(Depth.FULL)
         trained = Trained(depth, ranker, roles, parts["checks"], parts["unseen"])
         super().__init__(prior, trained, Teaching.nothing(), parts["checks"])
+
+    def _humbled(self, confidence: pl.Expr) -> pl.Expr:
+        return confidence * _UNGUIDED
 
     def _splitter(self, ranked: pl.DataFrame) -> Splitter | None:
         if self.trained.depth is Depth.FULL:
@@ -61,6 +64,8 @@ def _derived(morph: Morph) -> Morph:
 
 
 class _Prior(Unsupervised):
+    induced = None
+
     @cached_property
     def _paradigms(self) -> FirstParadigms:
         return FirstParadigms(self.pack, self.counts)
