@@ -36,6 +36,7 @@ SLOW = (
     "tests/export/test_release.py",
     "tests/export/test_publishing.py",
     "tests/verify/llm/test_online.py",
+    "tests/test_load_segmenter.py",
     "tests/test_shards.py",
     "tests/test_faults.py",
     "tests/ingest/test_streams.py",

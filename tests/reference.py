@@ -24,6 +24,8 @@ from morphgold.pipeline.models.methods import Models
 from morphgold.pipeline.releases.methods import Releases
 from morphgold.pipeline.review.methods import Progress, Review, Served
 from morphgold.pipeline.tokenizers.methods import Tokenizers
+from morphgold.segmenting.records import Segmentation, TextSpan
+from morphgold.segmenting.segmenter import TrainedSegmenter
 from morphgold.tokenizers.base import Tokenizer
 from morphgold.tokenizers.regeneration import Difference
 
@@ -43,8 +45,9 @@ takes a language code.
 PYTHON = """\
 ## Python
 
-`morphgold` offers `Workspace`, `load_tokenizer` and `MorphgoldError`, which every mistake in the
-input raises. A path is a string or a `Path`, and where several are taken, one will do.
+`morphgold` offers `Workspace`, `load_segmenter`, `load_tokenizer` and `MorphgoldError`, which every
+mistake in the input raises.
+A path is a string or a `Path`, and where several are taken, one will do.
 Frames are Polars frames.
 """
 PARTS = {
@@ -56,12 +59,15 @@ PARTS = {
     "Workspace.tokenizers": Tokenizers,
     "Workspace.models": Models,
 }
+OF_A_SEGMENTER = ("segment", "segment_text")
 OF_A_TOKENIZER = ("encode", "encode_batch", "decode", "pieces", "spans")
 RESULTS = (
     History,
     Family,
     Effect,
     Report,
+    Segmentation,
+    TextSpan,
     Estimate,
     Verification,
     Served,
@@ -135,7 +141,12 @@ def python():
         names = dict.fromkeys(name for base in kind.__mro__ for name in vars(base))
         public = (name for name in names if name[0] != "_" and callable(getattr(kind, name)))
         yield "\n".join(function(name, getattr(kind, name)) for name in public) + "\n"
-    yield "### Tokenizers\n"
+    yield "### Segmenters\n"
+    yield function("load_segmenter", morphgold.load_segmenter)
+    yield from (
+        function(f"TrainedSegmenter.{n}", getattr(TrainedSegmenter, n)) for n in OF_A_SEGMENTER
+    )
+    yield "\n### Tokenizers\n"
     yield function("load_tokenizer", morphgold.load_tokenizer)
     yield from (function(f"Tokenizer.{n}", getattr(Tokenizer, n)) for n in OF_A_TOKENIZER)
     yield "- `Tokenizer.vocab_size`, `Tokenizer.end_of_text`, `Tokenizer.tokens`\n"

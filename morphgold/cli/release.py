@@ -31,6 +31,10 @@ def create(
     allow_removals: Annotated[
         bool, typer.Option("--allow-removals", help="Let reviewed entries of the parent go.")
     ] = False,
+    segmenter: Annotated[
+        bool,
+        typer.Option(help="Add a segmenter of the train split. It takes as long as decompose."),
+    ] = defaults.SEGMENTER,
     as_json: Json = False,
 ) -> None:
     """Check the gold, and write it as a dataset that never changes."""
@@ -41,6 +45,7 @@ def create(
         parent=parent,
         license=license,
         allow_removals=allow_removals,
+        segmenter=segmenter,
     )
     print_frame(sizes, as_json)
 

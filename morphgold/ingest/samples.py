@@ -15,7 +15,7 @@ from morphgold.morphology.analysis import AnalysisError, Depth
 from morphgold.morphology.notation import segmented
 
 _HEADINGS = {name: name for name in ("word", "label", "rank")}
-_SCHEMA = frames.SCHEMA | {"optional": pl.List(pl.Int64), "frequency_rank": pl.Int64}
+_SCHEMA = pl.Schema({**frames.SCHEMA, "optional": pl.List(pl.Int64), "frequency_rank": pl.Int64})
 
 
 def _header(table: Table) -> Header | None:

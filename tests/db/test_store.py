@@ -121,7 +121,7 @@ def dump(store):
 def test_a_store_in_use_is_copied_there_and_back(hindi, database_url, tmp_path):
     hindi.correct("घरों", "घर|ों", lang="hi", note='"a",\n\\N')
     hindi.review.write_sheet("hi", output=tmp_path / "queue.csv", limit=3)
-    hindi.releases.create("1", output=tmp_path / "1")
+    hindi.releases.create("1", output=tmp_path / "1", segmenter=False)
     before, writer = dump(hindi._project.store), Store(hindi.path / "morphgold.db")
     with writer.writing():
         add_claims(writer, ["not committed yet"])

@@ -49,8 +49,9 @@ def xx(original, tmp_path):
         yield workspace
 
 
-def create(workspace, version, **options):
-    workspace.releases.create(version, output=workspace.path / version, **options)
+def create(workspace, version, segmenter=False, **options):
+    output = workspace.path / version
+    workspace.releases.create(version, output=output, segmenter=segmenter, **options)
     return workspace.path / version
 
 
@@ -98,7 +99,9 @@ def test_the_same_content_gives_the_same_bytes(xx, tmp_path, database_url):
     with Workspace.init(tmp_path / "other", database_url=database_url) as other:
         other.correct("gone", "go|ne", lang="xx")
         other.retract("gone", lang="xx")
-        assert contents(create(filled(other, other.path, -1), "1.0")) == contents(create(xx, "1.0"))
+        both = filled(other, other.path, -1), xx
+        theirs, ours = (contents(create(each, "1.0", segmenter=True)) for each in both)
+    assert theirs == ours and "segmenters/xx.segmenter.zip" in ours
 
 
 def test_a_release_never_changes(xx, tmp_path):

@@ -233,7 +233,7 @@ def test_show_names_what_an_entry_rests_on(hi, cli):
 
 
 def released(workspace, version):
-    workspace.releases.create(version, output=workspace.path / version)
+    workspace.releases.create(version, output=workspace.path / version, segmenter=False)
     return pl.read_parquet(workspace.path / version / "data/hi/*.parquet").sort("word")
 
 

@@ -31,7 +31,7 @@ def released(folder, *splits):
 def release(tmp_path_factory):
     with Workspace.init(tmp_path_factory.mktemp("makers")) as makers:
         lexicon(with_corpus(makers), "gold", LABELLED)
-        makers.releases.create("1", output=makers.path / "1")
+        makers.releases.create("1", output=makers.path / "1", segmenter=False)
         return makers.path / "1"
 
 
@@ -68,7 +68,7 @@ def test_a_model_does_not_publish_a_private_corpus_that_was_removed(workspace):
     with_corpus(workspace).ingest_corpus(private, lang="xx", redistribute=False)
     workspace.decompose("xx")
     workspace.remove_source("private", lang="xx")
-    workspace.releases.create("1", output=workspace.path / "1")
+    workspace.releases.create("1", output=workspace.path / "1", segmenter=False)
     assert set(released(workspace.path / "1", "train")["word"]) == {word for word, _, _ in WORDS}
 
 
@@ -121,7 +121,7 @@ def test_a_pull_can_hold_out_the_tests_and_pass_them_on(workspace, release, cli)
     assert {by_word(workspace.gold("xx"), "tier")[word] for word in tests["word"]} == {"predicted"}
     report = workspace.evaluate_segmenter("xx")
     assert report.learned == 0 and f"words:{len(tests)}" in report.signature
-    workspace.releases.create("2", output=workspace.path / "2")
+    workspace.releases.create("2", output=workspace.path / "2", segmenter=False)
     assert released(workspace.path / "2", "validation", "test").equals(tests)
 
     workspace.releases.pull(release, hold_out=False)

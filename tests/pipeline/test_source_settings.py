@@ -41,7 +41,7 @@ def test_a_private_lexicon_stays_private(hindi, private, how):
     files, options = AGAIN[how](private)
     hindi.ingest_lexicon(files, lang="hi", **options)
     assert guards(hindi) == {(True, False, "LDC")}
-    hindi.releases.create("1", output=hindi.path / "r")
+    hindi.releases.create("1", output=hindi.path / "r", segmenter=False)
     assert "पहाड़ों" not in pl.read_parquet(hindi.path / "r/data/hi/*.parquet")["word"]
 
 

@@ -89,7 +89,7 @@ def test_labels_that_came_through_the_segmenter_count_as_learned(xx, files):
 
 def test_of_a_release_only_the_train_split_counts_as_learned(xx, files):
     xx.decompose("xx")
-    xx.releases.create("1.0", output=xx.path / "release")
+    xx.releases.create("1.0", output=xx.path / "release", segmenter=False)
     folder = train(xx, "t", release="1.0", min_tier="predicted")
     (rows,) = (xx.path / "release/data/xx").glob("train*.parquet")
     labelled = set(pl.read_parquet(rows)["word"]) & {word for word, _, _ in TRAIN}

@@ -40,6 +40,8 @@ class LanguageFacts(BaseModel):
     withheld: int = 0
     """Sources that may not be redistributed."""
     segmenter: str | None = None
+    """The kind that made the predictions."""
+    segmenter_file: _FileName | None = None
     llms: list[dict[str, Any]] = []
     agreement: dict[str, Any] = {}
     audit: list[dict[str, Any]] = []
@@ -62,7 +64,7 @@ class Manifest(BaseModel):
 
     def sealed(self, folder: Path) -> "Manifest":
         """Hash a folder's files, and write the manifest beside them."""
-        paths = (path for path in folder.rglob("*") if path.is_file())
+        paths = (path for path in folder.rglob("*") if path.is_file() and path != folder / FILE)
         files = {path.relative_to(folder).as_posix(): file_digest(path) for path in paths}
         sealed = self.model_copy(update={"files": dict(sorted(files.items()))})
         write_json(folder / FILE, sealed.model_dump())

@@ -82,7 +82,8 @@ def read(table: Table, context: Context) -> Iterator[Outcome]:
             raise RowError(str(error)) from error
         morphs = _morphs(word, segments, canonical, row_depth)
         if row_depth is Depth.PARTIAL and len(morphs) == 1:  # It gives at most a root.
-            morphs, roots = (), roots or [morphs[0].form]
+            roots = roots or [morphs[0].form]
+            morphs = ()
         analysis = with_roots(
             Analysis(word, morphs, row_depth, roots=() if morphs else (*roots,)), roots
         )

@@ -24,8 +24,7 @@ class ReleasedLanguage(Language):
             raise unknown(what, language.code, release.manifest.languages)
         super().__init__(language.store, language.code, language.pack, language.settings)
         self._stored = language
-        rows = ReleasedRows(release.contents(language.code)).of_splits(TRAIN)
-        self._train_split = _TrainSplit(language.to(Purpose.LEARN), rows)
+        self._train_split = TrainSplit(language.to(Purpose.LEARN), release)
 
     def to(self, purpose: Purpose) -> View:
         assert purpose is Purpose.LEARN
@@ -39,14 +38,16 @@ class ReleasedLanguage(Language):
         return counts.sort("count", "pretoken", descending=[True, False])
 
 
-class _TrainSplit(View):
-    def __init__(self, stored: View, rows: ReleasedRows) -> None:
+class TrainSplit(View):
+    def __init__(self, stored: View, release: Release) -> None:
         super().__init__(stored.store, stored.lang, stored.pack, Purpose.LEARN)
-        self._stored, self._rows = stored, rows
+        self._stored = stored
+        self._rows = ReleasedRows(release.contents(stored.lang)).of_splits(TRAIN)
+        self.published_counts = self._rows.counts
 
     @cached_property
     def counts(self) -> pl.DataFrame:
-        return self._stored.counts if len(self._stored.counts) else self._rows.counts
+        return self._stored.counts if len(self._stored.counts) else self.published_counts
 
     @cached_property
     def evidence(self) -> pl.DataFrame:

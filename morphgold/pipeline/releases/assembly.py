@@ -13,8 +13,10 @@ from morphgold.export.release.changes import changes
 from morphgold.export.release.folder import Release, write_language, write_ledger
 from morphgold.export.release.licenses import choose_license
 from morphgold.export.release.manifest import Ancestor, Manifest
+from morphgold.pipeline.gold.segmenter import SegmenterTarget
 from morphgold.pipeline.project import Project
 from morphgold.pipeline.releases.contents import facts_of, pseudonyms, shareable
+from morphgold.pipeline.releases.segmenters import add_segmenter
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,7 @@ def build(
     *,
     license: str | None,
     allow_removals: bool,
+    segmenter: bool,
 ) -> None:
     """Call it inside `store.reading()`."""
     now = {lang: shareable(project, lang) for lang in progress.track(langs, "Reading the gold")}
@@ -99,5 +102,10 @@ def build(
     manifest = Manifest(
         version=version, lineage=lineage, license=chosen, license_warnings=warnings, languages=facts
     )
+    manifest.sealed(folder)
+    for lang in progress.track(list(facts) if segmenter else [], "Training segmenters"):
+        if splits.TRAIN in facts[lang].splits and SegmenterTarget.of(project, lang).is_wanted:
+            file = add_segmenter(Release(folder), project.language(lang))
+            manifest.languages[lang].segmenter_file = file
     cards.write_dataset_card(folder, manifest)
     manifest.sealed(folder)

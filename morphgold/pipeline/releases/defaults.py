@@ -1,3 +1,4 @@
 """Defaults that the methods and the commands share."""
 
 PULLED_NAME = "release"
+SEGMENTER = True

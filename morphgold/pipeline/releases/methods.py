@@ -44,10 +44,12 @@ class Releases(Feature):
         parent: AnyPath | None = None,
         license: str | None = None,
         allow_removals: bool = False,
+        segmenter: bool = defaults.SEGMENTER,
     ) -> pl.DataFrame:
         """Freeze the gold into a new folder. Returns `lang, split, words`.
 
-        The parent is by default the last release that was created or pulled here.
+        The parent is by default the last release that was created or pulled here. With
+        `segmenter`, one is trained on each language's train split, for `load_segmenter`.
         """
         manifests.check_name(version)
         project, folder = self._project, Path(output).expanduser()
@@ -94,6 +96,7 @@ class Releases(Feature):
                     base,
                     license=license,
                     allow_removals=allow_removals,
+                    segmenter=segmenter,
                 )
             release = Release(Path(scratch))
             digest = release.manifest.digest

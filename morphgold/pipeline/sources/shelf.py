@@ -13,6 +13,8 @@ from morphgold.hub import download, is_hub_id
 from morphgold.pipeline.artifacts.staleness import Basis, Watched
 from morphgold.pipeline.project import AnyPath, Project
 
+_FILES = ("*.json", "*.md", "*.parquet", "*.tsv", "*.zip")
+
 
 class Frozen(Watched):
     """A release never changes, but the languages that it was created from move on."""
@@ -72,7 +74,7 @@ def find(project: Project, name: AnyPath) -> Release:
     if digests := [k.digest for k in records if str(name) in (k.version, k.digest)]:
         return by_digest(project, digests[-1])
     if isinstance(name, str) and is_hub_id(name):
-        return Release(download(name, ["*.json", "*.md", "*.parquet", "*.tsv"], kind="dataset"))
+        return Release(download(name, _FILES, kind="dataset"))
     if path.exists():
         return Release(path)
     versions = ", ".join(k.version for k in records) or "none"

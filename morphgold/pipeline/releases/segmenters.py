@@ -1,0 +1,29 @@
+"""The segmenter that a release carries for a language.
+
+A segmenter's file holds its labels and its counts. So this is not the workspace's own, which may
+know what is withheld and what the release keeps for testing: it learns from the train split alone.
+"""
+
+import polars as pl
+
+from morphgold.db.purposes import Purpose
+from morphgold.export.release.folder import Release
+from morphgold.morphology import frames
+from morphgold.morphology.refining import IS_PARTIAL
+from morphgold.pipeline.gold.released import TrainSplit
+from morphgold.pipeline.language import Language
+
+
+def add_segmenter(release: Release, language: Language) -> str:
+    """Returns the name of its file."""
+    from morphgold.decompose.segmenter import Segmenter
+
+    split = TrainSplit(language.to(Purpose.LEARN), release)
+    labels = pl.concat([split.labels.filter(~IS_PARTIAL), split.partial_labels])
+    model = Segmenter.train(
+        language.pack, split.published_counts, labels.select(*frames.COLUMNS, "tier")
+    )
+    name = f"segmenters/{language.code}.segmenter.zip"
+    (release.folder / name).parent.mkdir(exist_ok=True)
+    model.save(release.folder / name)
+    return name

@@ -1,0 +1,1 @@
+"""A trained segmenter in other people's programs, without a workspace."""

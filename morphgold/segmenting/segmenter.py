@@ -1,0 +1,120 @@
+"""Segmenting words and running text: by a model's labels where it has them, else by its guess."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+import polars as pl
+import regex
+
+from morphgold.decompose.segmenter import Segmenter
+from morphgold.morphology.analysis import Depth
+from morphgold.morphology.refining import UNVOUCHED
+from morphgold.morphology.script import JOINERS, MAX_WORD_LENGTH, lower, nfc
+from morphgold.segmenting.records import Segmentation, TextSpan
+
+_SPAN = regex.compile(rf"\p{{L}}[\p{{L}}\p{{M}}{JOINERS}]*|\p{{N}}+|\s+|[^\p{{L}}\p{{N}}\s]+")
+_ONE_WORD = regex.compile(rf"[^\s\p{{Cc}}\p{{Cs}}]{{1,{MAX_WORD_LENGTH}}}")
+_LABELLED = 0.95
+"""Nominal, as an import's is."""
+_MOST_REMEMBERED = 500_000
+_ENOUGH_FOR_AN_ALPHABET = 500
+
+
+class TrainedSegmenter:
+    """It remembers its answers, so a word that comes again costs a look-up."""
+
+    def __init__(self, path: Path) -> None:
+        self._model = Segmenter.load(path)
+        self._answers: dict[str, Segmentation] = {}
+
+    def segment(self, words: Iterable[str]) -> list[Segmentation]:
+        """One for each word, in order. Many at once are much quicker than one at a time."""
+        words = [words] if isinstance(words, str) else list(words)
+        if len(self._answers) > _MOST_REMEMBERED:
+            self._answers = {}
+        answers = self._answers
+        spellings = {word: nfc(word) for word in dict.fromkeys(words) if word not in answers}
+        judged = self._judged({word for word in spellings.values() if self._can_judge(word)})
+        for word, spelling in spellings.items():
+            answer = judged.get(spelling) or Segmentation(word, (word,), (spelling,), (), 0.0)
+            answers[word] = answer if answer.word == word else _spelled_as(word, answer)
+        return [answers[word] for word in words]
+
+    def segment_text(self, text: str) -> list[TextSpan]:
+        """Spans whose segments spell the text. What is no word of the language stays whole."""
+        runs = _SPAN.findall(text)
+        edges = pairwise(accumulate(map(len, runs), initial=0))
+        pairs = zip(edges, self.segment(runs), strict=True)
+        return [TextSpan._make((*edge, *answer)) for edge, answer in pairs]
+
+    def _can_judge(self, word: str) -> bool:
+        pack = self._model.prior.given_pack
+        is_written_so = pack.script or not self._alphabet.isdisjoint(lower(word))
+        return bool(is_written_so and pack.writes(word) and _ONE_WORD.fullmatch(word))
+
+    @cached_property
+    def _alphabet(self) -> set[str]:
+        """It stands for the script, where no pack names one."""
+        vocabularies = (self._model.prior.cased["word"], self._model.checks["word"])
+        words = (word for words in vocabularies for word in words.head(_ENOUGH_FOR_AN_ALPHABET))
+        return set(lower("".join(words)))
+
+    @cached_property
+    def _labels(self) -> dict[str, tuple[str, bool]]:
+        """By word: a `frames.IDENTITY`, and whether it is of full depth."""
+        labels = self._model.checks.drop_nulls("label")
+        rows = labels.select("word", "label", pl.col("depth") == Depth.FULL.value).iter_rows()
+        return {word: (label, is_full) for word, label, is_full in rows}
+
+    def _judged(self, words: Collection[str]) -> dict[str, Segmentation]:
+        if not words:
+            return {}
+        best = self._model.predict(sorted(words)).filter(rank=0)
+        texts = pl.col("word", "segments", "canonical", "root").fill_null("")
+        judged = {}
+        for word, segments, *forms, confidence in best.select(texts, "confidence").iter_rows():
+            canonical, roots = map(_pieces, forms)
+            guess = Segmentation(word, _pieces(segments) or (word,), canonical, roots, confidence)
+            label = self._labels.get(word) or self._labels.get(lower(word))
+            judged[word] = _as_labelled(guess, *label) if label else guess
+        return judged
+
+
+def _pieces(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+def _cuts(segments: Sequence[str]) -> list[int]:
+    return list(accumulate(map(len, segments[:-1])))
+
+
+def _cut(word: str, cuts: Iterable[int]) -> tuple[str, ...]:
+    return tuple(word[start:end] for start, end in pairwise((0, *cuts, len(word))))
+
+
+def _as_labelled(guess: Segmentation, label: str, is_full: bool) -> Segmentation:
+    """The guess fills in what the label leaves open, as far as the two agree."""
+    segments, canonical, roots = map(_pieces, label.split("=", 2))
+    cuts, guessed = _cuts(segments), _cuts(guess.segments)
+    if not segments:
+        return guess._replace(
+            canonical=(is_full and canonical) or guess.canonical, roots=roots or guess.roots
+        )
+    if not is_full and set(cuts) < set(guessed):
+        return guess
+    segments = _cut(guess.word, cuts)
+    agreed = guess if cuts == guessed else Segmentation(guess.word, segments, segments, (), 0.0)
+    confidence = _LABELLED if is_full else agreed.confidence or UNVOUCHED
+    return Segmentation(
+        guess.word, segments, canonical or agreed.canonical, roots or agreed.roots, confidence
+    )
+
+
+def _spelled_as(word: str, answer: Segmentation) -> Segmentation:
+    """The answer for a word's NFC. A boundary inside one of the word's own characters is lost."""
+    offsets = {nfc(word[:end]): end for end in range(1, len(word))}
+    heads = accumulate(answer.segments[:-1])
+    cuts = sorted(offsets[head] for head in heads if head in offsets)
+    return answer._replace(word=word, segments=_cut(word, cuts))
