@@ -77,7 +77,7 @@ def _context_keys(gaps: Gaps) -> list[Ints]:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class GapCues:
     size: int
     heads: Sums
     tails: Sums
@@ -99,7 +99,7 @@ class Vocabulary:
 
     def has(self, gaps: Gaps) -> Flags:
         """Whether the vocabulary has each word."""
-        return self.heads[gaps.heads[gaps.lasts]][-1] > 0
+        return self.heads[gaps.hashes][-1] > 0
 
     def at(self, gaps: Gaps) -> Floats:
         """A row for each gap."""

@@ -56,6 +56,11 @@ class Gaps:
             keys[at] = extended(keys[at - 1], self.letters[at - 1])
         return keys
 
+    @property
+    def hashes(self) -> Ints:
+        """Of the whole words."""
+        return self.heads[self.lasts]
+
     def starting(self, most: int) -> list[Ints]:
         """The hashes of the next 0, 1, … `most` letters. The end of the word is one more letter."""
         keys = [np.zeros(len(self), np.int64)]

@@ -11,9 +11,10 @@ import polars as pl
 from scipy.special import expit
 
 from morphgold.decompose.archive import Parts, nested, under
-from morphgold.decompose.induction.cues import Vocabulary
+from morphgold.decompose.induction.cues import GapCues
 from morphgold.decompose.induction.gaps import Floats, Gaps
 from morphgold.decompose.induction.lattice import CutLattice
+from morphgold.decompose.induction.listed import favours, overlooked
 from morphgold.decompose.induction.morph_counts import MorphCounts
 from morphgold.decompose.induction.network import Weights, shipped_weights, weigh
 from morphgold.decompose.induction.splits import as_frame, spelling_odds
@@ -32,9 +33,9 @@ def _batches(words: Sequence[str]) -> Iterator[tuple[int, Gaps]]:
         yield first, Gaps([lower(word) for word in words[first : first + _BATCH]])
 
 
-def _odds(weights: Weights, vocabulary: Vocabulary, gaps: Gaps) -> Floats:
+def _odds(weights: Weights, cues: GapCues, gaps: Gaps) -> Floats:
     """The network's log odds of a cut and of a root, within what the spelling allows."""
-    odds = weigh(weights, vocabulary.at(gaps), gaps)
+    odds = weigh(weights, cues.at(gaps), gaps)
     odds[0] += spelling_odds(gaps)
     return odds
 
@@ -43,26 +44,31 @@ def _odds(weights: Weights, vocabulary: Vocabulary, gaps: Gaps) -> Floats:
 class Induced:
     weights: Weights
     """Stored with the rest, so that a saved model gives the same splits in every release."""
-    vocabulary: Vocabulary
+    cues: GapCues
     morph_counts: MorphCounts
+    prefixes: list[str]
+    suffixes: list[str]
+    """Those of the pack that are favoured."""
 
     @classmethod
     def learn(cls, counts: Mapping[str, int], pack: Pack | None = None) -> Self:
         """From how often each lower-case word occurs."""
         words = heapq.nsmallest(_MOST_WORDS, counts, key=lambda word: (-counts[word], word))
-        weights, vocabulary = (
-            shipped_weights(),
-            Vocabulary.of({word: counts[word] for word in words}),
-        )
-        odds = np.hstack([_odds(weights, vocabulary, gaps)[0] for _, gaps in _batches(words)])
+        weights, cues = shipped_weights(), GapCues.of({word: counts[word] for word in words})
+        odds = np.hstack([_odds(weights, cues, gaps)[0] for _, gaps in _batches(words)])
         gaps = Gaps(words)
-        return cls(weights, vocabulary, MorphCounts.of(gaps, np.where(gaps.inner, expit(odds), 1)))
+        morph_counts = MorphCounts.of(gaps, np.where(gaps.inner, expit(odds), 1))
+        pack = pack or Pack()
+        prefixes = overlooked(pack.prefix_set, morph_counts)
+        suffixes = overlooked(pack.suffix_set | pack.clitic_set, morph_counts)
+        return cls(weights, cues, morph_counts, prefixes, suffixes)
 
     def _lattice(self, gaps: Gaps) -> tuple[CutLattice, Floats]:
         """And for each gap, the log odds that the letter after it is in a root."""
-        cut, root = _odds(self.weights, self.vocabulary, gaps)
+        cut, root = _odds(self.weights, self.cues, gaps)
         chance = np.where(gaps.inner, expit(cut), 1)
-        scores = self.morph_counts.scores(gaps, chance, self.vocabulary.has(gaps))
+        scores = self.morph_counts.scores(gaps, chance, self.cues.has(gaps))
+        scores += favours(gaps, self.prefixes, self.suffixes)
         return CutLattice(gaps, scores + gaps.inner * (_NETWORK_WEIGHT * cut - _CUT_COST)), root
 
     def cut_probabilities(self, words: Sequence[str]) -> Floats:
@@ -81,14 +87,20 @@ class Induced:
         return pl.concat(proposals).filter(is_best | (pl.col("rules") > math.log(1e-4)))
 
     def parts(self) -> Parts:
-        parts = nested("weights", self.weights) | nested("vocabulary", self.vocabulary.parts())
-        return parts | nested("morph_counts", self.morph_counts.parts())
+        return {
+            **nested("weights", self.weights),
+            **nested("cues", self.cues.parts()),
+            **nested("morph_counts", self.morph_counts.parts()),
+            "prefixes": self.prefixes,
+            "suffixes": self.suffixes,
+        }
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        vocabulary = Vocabulary.from_parts(under("vocabulary", parts))
         return cls(
             under("weights", parts),
-            vocabulary,
+            GapCues.from_parts(under("cues", parts)),
             MorphCounts.from_parts(under("morph_counts", parts)),
+            parts["prefixes"],
+            parts["suffixes"],
         )
