@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _STEPS = {
     "Start": ("init", "demo", "run", "status"),
-    "Build the gold": ("ingest", "decompose", "verify", "review", "correct", "morpheme"),
+    "Build the gold": ("ingest", "decompose", "verify", "review", "correct", "morpheme", "pack"),
     "Read it": ("show", "segment", "export", "report", "release"),
     "Use it": ("tokenizer", "train", "evaluate"),
     "Look after a workspace": ("backup", "forget"),

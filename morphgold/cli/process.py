@@ -13,6 +13,7 @@ from morphgold.cli import (  # noqa: F401
     ingest,
     models,
     morpheme,
+    pack,
     release,
     review,
     tokenizer,

@@ -157,6 +157,18 @@ class GoldMethods(Feature):
         target.build(track=track, force=force)
         return target.table
 
+    def draft_pack(
+        self, lang: str, *, output: AnyPath | None = None, force: bool = False
+    ) -> pl.DataFrame:
+        """Write what was learned as a language pack, by default to `packs/LANG.toml`.
+
+        Returns its affixes: `form, role, function, words, examples, listed`.
+        Only `force` replaces a file that morphgold did not write, or that was changed since.
+        """
+        from morphgold.pipeline.gold.drafting import draft_pack
+
+        return draft_pack(self._project, lang, output, force=force)
+
     def evaluate_segmenter(
         self,
         lang: str,
