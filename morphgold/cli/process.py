@@ -9,6 +9,7 @@ import sys
 from morphgold import progress
 from morphgold.cli import (  # noqa: F401
     building,
+    demo,
     evaluate,
     ingest,
     models,

@@ -8,15 +8,10 @@ import typer
 
 import morphgold
 from morphgold.cli.app import Force, Json, app, opened
-from morphgold.cli.printing import print_frame, print_json, print_rows
+from morphgold.cli.printing import print_frame, print_json
 from morphgold.pipeline import defaults
 
 Folder = Annotated[Path | None, typer.Argument(help="The folder to make it in.")]
-
-_DEMO_WORDS = {
-    "hi": ("sutra", "लड़कियों किताबें चलेंगे भारतीयों राष्ट्रपति"),
-    "en": ("morphpiece", "batting stories unkindness rebuilding governments"),
-}
 
 
 @app.command()
@@ -30,35 +25,6 @@ def init(
     """Make a workspace."""
     with morphgold.Workspace.init(folder or context.obj or ".", recipe=recipe) as workspace:
         print(f"The workspace is {workspace.path}; its settings are in morphgold.toml.")
-
-
-@app.command()
-def demo(context: typer.Context, folder: Folder = None) -> None:
-    """Run everything on real Hindi and English vocabularies, offline, in a new workspace."""
-    path = folder or context.obj or Path("demo")
-    # A demo has no business in a shared database.
-    with morphgold.Workspace.init(path, recipe="demo", database_url="") as workspace:
-        workspace.run()
-        for lang, (kind, words) in _DEMO_WORDS.items():
-            tokenizer = morphgold.load_tokenizer(workspace.path / "tokenizers" / f"{lang}-{kind}")
-            splits = workspace.segment(words.split(), lang=lang).select("word", "segments", "root")
-            rows = [
-                (
-                    word,
-                    segments.replace(" @@", "|"),
-                    root.replace(" @@", " + "),
-                    " ".join(tokenizer.pieces(f" {word}")).strip(),
-                )
-                for word, segments, root in splits.iter_rows()
-            ]
-            print_rows([(lang, "split", "root", f"{kind} tokens"), *rows])
-            print()
-        if not (workspace.path / "releases/0.1").exists():
-            workspace.releases.create("0.1", output=workspace.path / "releases/0.1")
-        workspace.report()
-    print(f"{path} has the gold in exports/ and releases/, and the tokenizers in tokenizers/.")
-    print(f"Open {path}/report.html, or try:")
-    print(f"  morphgold -C {path} show लड़कियों --lang hi")
 
 
 @app.command()
