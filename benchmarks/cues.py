@@ -25,16 +25,17 @@ from morphgold.db.store import Store
 from morphgold.decompose.chains import network
 from morphgold.decompose.chains.contexts import MOST_SENTENCES
 from morphgold.decompose.chains.lessons import Teaching
+from morphgold.decompose.chains.links import Kind, StemLink
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.ingest.lexicon import read_lexicon
 from morphgold.ingest.lexicons.entries import Context
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Role
-from morphgold.morphology.pack import shipped_pack
+from morphgold.morphology.pack import Pack, shipped_pack
 
 LANGUAGES = ("hi", "mr", "gu", "en")
 GOLD_WORDS, GOLD_WEIGHT = 4000, 0.4
-UNITS, DECAY = 14, 1.5
+NETWORKS, UNITS, DECAY = 2, 14, 1.5
 # Where a boundary is optional, to leave it out is right, but a little less so.
 UNCUT = 0.6
 
@@ -52,7 +53,7 @@ class Label(NamedTuple):
             (at - n, mark)
             for n, (at, mark) in enumerate(m for m in enumerate(text) if m[1] in "|~")
         ]
-        word = text.replace("|", "").replace("~", "")
+        word = text.replace("|", "").replace("~", "").lower()
         return cls(word, frozenset(at for at, m in marks if m == "|"), frozenset(dict(marks)))
 
     def inside(self, form: str, start: int, end: int) -> "Label":
@@ -92,6 +93,9 @@ def corpora(data: Path, lang: str, cache: Path) -> Iterator[tuple[Unsupervised, 
     yield Unsupervised(pack, common), 0.25
     yield Unsupervised(pack, common.with_columns(count=1)), 0.15
     yield Unsupervised(pack, little), 0.15
+    # And with a pack that lists no affixes, so that they have to be found.
+    grammar = pack.model_dump(include={"script", "clitics", "sets", "paradigms", "alternations"})
+    yield Unsupervised(Pack.model_validate(grammar), common), 0.15
 
 
 def gold_labels(data: Path, lang: str) -> list[Label]:
@@ -144,6 +148,13 @@ def ending_examples(prior: Unsupervised, labels: list[Label], weight: float) -> 
     return Examples(cues, group, np.array(right), np.full(len(words), np.nan), weights)
 
 
+def holds(link: StemLink, label: Label) -> bool:
+    """Its boundary is allowed, and its affix hides none that is required."""
+    cut = len(link.head.surface)
+    hidden = {Kind.PREFIX: range(cut), Kind.SUFFIX: range(cut + 1, len(label.word))}
+    return cut in label.allowed and label.required.isdisjoint(hidden.get(link.kind, ()))
+
+
 def link_examples(
     prior: Unsupervised, labels: list[Label], teaching: Teaching, weight: float
 ) -> Examples:
@@ -158,7 +169,7 @@ def link_examples(
     for label in stems:  # The list grows.
         if lessons.partly_known(label.word) or not (links := linker.links(label.word)):
             continue
-        true = [len(link.head.surface) in label.allowed for link in links]
+        true = [holds(link, label) for link in links]
         for link in (link for link, is_true in zip(links, true, strict=True) if is_true):
             cut, share = len(link.head.surface), label._replace(weight=label.weight / sum(true))
             for part, span in ((link.head, (0, cut)), (link.tail, (cut, len(label.word)))):
@@ -210,13 +221,19 @@ def fit(sets: Sequence[Examples], steps: int = 250) -> dict:
         penalty = DECAY * np.where(np.arange(len(flat)) < UNITS, 0.3, 4)
         return weight @ np.log(total / wanted) + penalty @ flat**2, gradient + 2 * penalty * flat
 
-    start = np.random.default_rng(0).normal(0, 0.1, UNITS * (len(names) + 1))
-    start[:UNITS] *= 5
-    flat = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": steps}).x
-    inputs = flat[UNITS:].reshape(-1, UNITS) / spread[:, None]
+    fitted = []
+    for seed in range(NETWORKS):
+        start = np.random.default_rng(seed).normal(0, 0.1, UNITS * (len(names) + 1))
+        start[:UNITS] *= 5
+        flat = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": steps}).x
+        fitted.append((flat[UNITS:].reshape(-1, UNITS), flat[:UNITS] / NETWORKS))
+    # Their mean is one wider network.
+    linear = sum(inputs[:, :1] * output[0] for inputs, output in fitted)
+    inputs = np.hstack([linear, *(inputs[:, 1:] for inputs, _ in fitted)]) / spread[:, None]
+    output = np.concatenate([[1], *(output[1:] for _, output in fitted)])
     inputs[constant] -= mean @ inputs
     by_name = dict(zip(names, inputs.round(3).tolist(), strict=True))
-    return {"inputs": by_name, "output": flat[:UNITS].round(3).tolist()}
+    return {"inputs": by_name, "output": output.round(3).tolist()}
 
 
 def dictionary(data: Path, lang: str) -> Iterator[Teaching]:

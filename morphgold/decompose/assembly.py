@@ -1,18 +1,19 @@
 """Putting a ranker's readings of a word and the splits of their stems together."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise, product
 from math import prod
 
 import polars as pl
 
 from morphgold.decompose import paths
+from morphgold.decompose.chains.paradigms import ParadigmReading
 from morphgold.decompose.chains.stems import Splitter, Way
 from morphgold.decompose.predictions import LEAST_ALTERNATIVE, MOST_ANALYSES, Guess
 from morphgold.decompose.roles import Roles
 from morphgold.morphology import frames
-from morphgold.morphology.analysis import Depth, Morph, Role
+from morphgold.morphology.analysis import Depth, Function, Morph, Role
 from morphgold.morphology.depth import stem_span
 from morphgold.morphology.pack import Pack
 
@@ -30,12 +31,17 @@ class Assembly:
     def __init__(self, pack: Pack, roles: Roles, depth: Depth) -> None:
         self._pack, self._roles, self._depth = pack, roles, depth
 
-    def guesses(self, readings: pl.DataFrame, splitter: Splitter | None) -> dict[int, list[Guess]]:
-        """By `id`, best first."""
+    def guesses(
+        self,
+        readings: pl.DataFrame,
+        splitter: Splitter | None,
+        grammar: Mapping[int, ParadigmReading] = {},
+    ) -> dict[int, list[Guess]]:
+        """By `id`, best first. `grammar` has the readings that the pack's paradigms are sure of."""
         if self._depth is Depth.FULL:
             return self._at_once(readings, splitter)
         assert splitter is not None
-        return self._ending_first(readings, splitter)
+        return self._ending_first(readings, splitter, grammar)
 
     def morphs(self, segments: str, canonical: str, *tags: str | None) -> Sequence[Morph]:
         if any(tags) and len(self._roles.table) < paths.FEW:  # The rules know better.
@@ -51,22 +57,41 @@ class Assembly:
             by_word = {n: _with_roots_split(ways, splitter) for n, ways in by_word.items()}
         return {n: with_ending_confidence(ways, self._pack) for n, ways in by_word.items()}
 
-    def _ending_first(self, readings: pl.DataFrame, splitter: Splitter) -> dict[int, list[Guess]]:
+    def _ending_first(
+        self, readings: pl.DataFrame, splitter: Splitter, grammar: Mapping[int, ParadigmReading]
+    ) -> dict[int, list[Guess]]:
         guesses: dict[int, list[Guess]] = defaultdict(list)
         splitter.prepare(readings["canonical"].str.extract(f"^([^ {paths.FUSED}]+)").drop_nulls())
+        splitter.prepare(reading.root for reading in grammar.values())
         for number, segments, canonical, *_, p in readings.iter_rows():
             (stem, *surfaces), (root, *forms) = paths.unfuse(segments, canonical)
             endings = [
                 self._pack.ending(form)._replace(surface=s)
                 for s, form in zip(surfaces, forms, strict=True)
             ]
-            for morphs, sure in splitter.ways(stem, root):
+            for morphs, sure in _inside(stem, root, grammar.get(number), splitter):
                 guesses[number].append(Guess([*morphs, *endings], p * sure, p, root))
         # The first keeps its place, so that the best ending is also the best at depth `inflection`.
         return {
             n: [g[0], *sorted(g[1:], key=lambda guess: -guess.confidence)]
             for n, g in guesses.items()
         }
+
+
+def _inside(
+    stem: str, root: str, sure: ParadigmReading | None, splitter: Splitter
+) -> Sequence[Way]:
+    """What the grammar calls an ending is still a morph where a gold counts it with the stem.
+
+    A gold that has આવેલ|ા, with the participle as an adjective, gives આવ|ેલ|ા at full depth.
+    """
+    if sure is None or len(sure.segments[0]) >= len(stem):
+        return splitter.ways(stem, root)
+    cuts = [cut for cut in accumulate(map(len, sure.segments)) if cut < len(stem)]
+    pieces = (stem[start:end] for start, end in pairwise([*cuts, len(stem)]))
+    suffixes = [Morph(piece, piece, Role.SUFFIX, Function.DERIVATIONAL) for piece in pieces]
+    ways = splitter.ways(sure.segments[0], sure.root)
+    return [Way([*morphs, *suffixes], p * sure.probability) for morphs, p in ways]
 
 
 def _with_roots_split(readings: Sequence[Way], splitter: Splitter) -> list[Way]:

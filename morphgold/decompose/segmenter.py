@@ -11,6 +11,7 @@ from morphgold.decompose import learning, paths, predictions
 from morphgold.decompose.archive import nested, read_archive, taking_apart, under, write_archive
 from morphgold.decompose.assembly import Assembly, likely
 from morphgold.decompose.chains.lessons import Stated, Teaching
+from morphgold.decompose.chains.paradigms import ParadigmReading
 from morphgold.decompose.chains.stems import Splitter, StemSplitter
 from morphgold.decompose.learning import Recipe, SavedRanker, Trained
 from morphgold.decompose.predictions import Guess
@@ -26,6 +27,7 @@ _BATCH = 50_000
 _MOST_UNSEEN = 3000
 _UNGUIDED = 0.75
 _LISTED = 0.99
+_SURE = 0.9
 _ANSWERS = {
     **dict.fromkeys(("word", "segments", "canonical", "depth"), pl.String),
     **dict.fromkeys(("confidence", "support"), pl.Float64),
@@ -133,7 +135,9 @@ class Segmenter:
         for start in range(0, len(words), _BATCH):
             batch = words[start : start + _BATCH]
             readings = self.readings(batch)
-            guesses = self._assembly.guesses(readings, self._splitter(readings))
+            guesses = self._assembly.guesses(
+                readings, self._splitter(readings), self._grammar(batch)
+            )
             yield from ((word, guesses[n]) for n, word in enumerate(batch))
 
     def readings(self, words: Sequence[str]) -> pl.DataFrame:
@@ -155,6 +159,18 @@ class Segmenter:
             ranked = likely(ranked)
             parts.append(ranked.with_columns(batch["id"].gather(ranked["id"])))
         return pl.concat(parts).sort("id", maintain_order=True)
+
+    def _grammar(self, words: Sequence[str]) -> dict[int, ParadigmReading]:
+        """By their places, the endings that the pack is sure of, where labels may see none."""
+        taught = self.trained.ranker or len(self.teaching.endings)
+        if not taught or self.trained.depth is Depth.FULL or not self.prior.given_pack.paradigms:
+            return {}
+        decided = set(self.teaching.endings.filter("reviewed")["word"])
+        return {
+            number: best
+            for number, (best, *_) in enumerate(self.prior.readings(list(map(lower, words))))
+            if best.probability > _SURE and len(best.segments) > 1 and words[number] not in decided
+        }
 
     def _settled(self, asked: pl.DataFrame) -> pl.DataFrame:
         """The readings that a label or a closed class gives, which no ranker is asked about."""

@@ -125,6 +125,32 @@ class Attested:
         letters = Counter("".join(self.stems))
         return {letter: math.log((letters.total() + 1) / n) for letter, n in letters.items()}
 
+    def strangeness(self, piece: str) -> float:
+        """How unlike the words that inflect it is spelled, as loans and names are."""
+        pairs = list(map(str.__add__, f" {piece}", f"{piece} "))
+        return sum(map(self._strangeness.get, pairs, repeat(0.5))) / math.sqrt(len(pairs))
+
+    @cached_property
+    def _strangeness(self) -> dict[str, float]:
+        """The log odds that a pair of letters is in a stem with a single form."""
+        stems = sorted(self.stems, key=lambda stem: -self.inflections[self.rows[stem]])
+        many = sum(self.inflections[self.rows[stem]] > 2 for stem in stems)
+        texts = (f" {' '.join(some)} " for some in (stems[:many], stems[many:]))
+        usual, others = (Counter(map(str.__add__, text, text[1:])) for text in texts)
+        scale = (usual.total() + 1) / (others.total() + 1)
+        return {pair: math.log((n * scale + 3) / (usual[pair] + 3)) for pair, n in others.items()}
+
+    def seam(self, letters: str) -> float:
+        """How seldom short stems have these letters in a row. They are mostly roots."""
+        return -math.log((self._in_short_stems[letters] + 0.5) / (len(self.stems) + 1)) / 4
+
+    @cached_property
+    def _in_short_stems(self) -> Counter[str]:
+        short = sorted(self.stems, key=len)[: len(self.stems) // 3]
+        return Counter(
+            stem[at : at + n] for stem in short for n in (2, 3) for at in range(len(stem) - n + 1)
+        )
+
     @cached_property
     def edges(self) -> Edges:
         return Edges(self.stems)

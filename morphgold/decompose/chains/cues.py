@@ -24,6 +24,8 @@ _OF_PART = (
     "rare",
     "closed",
     "is_ending",
+    "has_a_suffix",
+    "strangeness",
     "edge",
     "dictionary_cuts",
     "dictionary_edge",
@@ -70,6 +72,9 @@ class LinkCues:
             "branching_after": head["edge"] - onward,
             "branching_before": tail["edge"] - backward,
             "name": attested.name[stem],
+            "strangeness": [attested.strangeness(text) for text in stems],
+            "seam": [attested.seam(text[max(0, cut - 2) : cut + 1]) for text, cut in cuts],
+            "in_dictionary": [cut in self._dictionary.boundaries(text) for text, cut in cuts],
             "name_ending": [text.endswith(self._name_endings) for text in stems],
             "capitalised": attested.capitalised[stem],
             "inside_a_conjunct": [_is_joined(text, cut) for text, cut in cuts],
@@ -116,6 +121,8 @@ class LinkCues:
             form in self._rare[side],
             part.role is Role.ROOT and form in self._pack.closed_forms,
             surface in self._pack.endings,
+            self._has_a_suffix(form),
+            attested.strangeness(surface),
             attested.edges.count(side, surface),
             dictionary.cuts[side, surface],
             dictionary.edges.count(side, surface),
@@ -123,6 +130,11 @@ class LinkCues:
             attested.rows.get(form, ABSENT) if part.role is Role.ROOT else ABSENT,
             pieces.get(in_sandhi, pieces.get(surface, ABSENT)),
         )
+
+    def _has_a_suffix(self, form: str) -> bool:
+        """`globalize` need not occur for `globalization` to be made of it."""
+        listed, stems = self._productive[Side.TAIL], self._attested.rows
+        return any(form[cut:] in listed and form[:cut] in stems for cut in range(3, len(form) - 1))
 
 
 def _is_joined(stem: str, cut: int) -> bool:

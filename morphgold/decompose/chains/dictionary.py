@@ -6,6 +6,8 @@ teach that everything splits.
 
 from collections import Counter
 from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 import polars as pl
 
@@ -14,7 +16,7 @@ from morphgold.morphology import frames
 from morphgold.morphology.align import align
 from morphgold.morphology.script import lower
 
-SCHEMA = dict.fromkeys(("word", "segments", "canonical"), pl.String)
+SCHEMA = dict.fromkeys(("word", "segments", "canonical"), pl.String) | {"is_guessed": pl.Boolean}
 
 
 def placed(labels: pl.DataFrame) -> pl.DataFrame:
@@ -25,24 +27,35 @@ def placed(labels: pl.DataFrame) -> pl.DataFrame:
         surfaces = list(map(lower, label.segments)) if label.segments else align(word, forms)
         pairs = [pair for pair in zip(surfaces or (), forms, strict=False) if pair[0]]
         if len(pairs) > 1 and word not in rows:
-            rows[word] = (word, *map(" ".join, zip(*pairs, strict=True)))
+            rows[word] = (word, *map(" ".join, zip(*pairs, strict=True)), not label.segments)
     return pl.DataFrame(sorted(rows.values()), SCHEMA, orient="row")
+
+
+class Pieces(NamedTuple):
+    surfaces: list[str]
+    forms: list[str]
+    is_guessed: bool
+    """The label has only forms, and may be an etymology that no speaker feels."""
 
 
 class Dictionary:
     """`labels` are `placed`."""
 
     def __init__(self, labels: pl.DataFrame) -> None:
-        self.words: dict[str, tuple[list[str], list[str]]] = {}
-        """The surfaces and the canonical forms of each."""
+        self.words: dict[str, Pieces] = {}
         self.cuts = Counter[Piece]()
         """How often all of a word on one side of a boundary is a piece."""
         self.forms = Counter[str]()
-        for word, segments, canonical in labels.iter_rows():
-            surfaces, forms = self.words[word] = segments.split(" "), canonical.split(" ")
+        for word, segments, canonical, is_guessed in labels.iter_rows():
+            surfaces, forms = segments.split(" "), canonical.split(" ")
+            self.words[word] = Pieces(surfaces, forms, is_guessed)
             self.forms.update(forms)
             self.cuts[Side.HEAD, surfaces[0]] += 1
             self.cuts[Side.TAIL, surfaces[-1]] += 1
+
+    def boundaries(self, word: str) -> list[int]:
+        pieces = self.words.get(word)
+        return list(accumulate(map(len, pieces.surfaces[:-1]))) if pieces else []
 
     @cached_property
     def edges(self) -> Edges:

@@ -54,7 +54,7 @@ class Teaching(NamedTuple):
     partial: pl.DataFrame
     """Labels of depth `partial`, as `dictionary.placed` gives them."""
     endings: pl.DataFrame
-    """`word, segments, canonical`: the readings that labels of depth `inflection` give."""
+    """`word, segments, canonical, reviewed`: as labels of depth `inflection` read words."""
 
     @classmethod
     def of(cls, labels: pl.DataFrame, statements: Stated = ()) -> Self:
@@ -63,7 +63,7 @@ class Teaching(NamedTuple):
         partial = dictionary.placed(labels.filter(depth=Depth.PARTIAL.value))
         shallow = labels.filter(pl.col("roles").str.starts_with("r"), depth=Depth.INFLECTION.value)
         endings = paths.examples(shallow.drop_nulls(["segments", "canonical"]), Depth.INFLECTION)
-        endings = endings.select("segments", "canonical", word="given")
+        endings = endings.select("segments", "canonical", "reviewed", word="given")
         return cls(full.select(*frames.COLUMNS, "tier").sort("word"), stated, partial, endings)
 
     @classmethod
@@ -124,14 +124,15 @@ class Lessons:
 
     def partly_known(self, stem: str) -> Sequence[Morph]:
         """The pieces that the pack or a label of depth `partial` gives a stem, if either does."""
-        label = self._dictionary.words.get(stem)
         if closed := self._pack.closed_forms.get(stem):
-            label = (
-                (list(closed.stem),) * 2 if len(closed.stem) > 1 and not closed.endings else None
-            )
-        if label is None:
+            if len(closed.stem) == 1 or closed.endings:
+                return ()
+            morphs = map(Morph, closed.stem, closed.stem)
+        elif (label := self._dictionary.words.get(stem)) and not label.is_guessed:
+            morphs = map(Morph, label.surfaces, label.forms)
+        else:
             return ()
-        return with_roles(Analysis(stem, tuple(map(Morph, *label))), self._pack).morphs
+        return with_roles(Analysis(stem, tuple(morphs)), self._pack).morphs
 
     def is_taught(self, link: StemLink) -> bool:
         cuts = self._dictionary.cuts

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from morphgold.decompose.chains.attested import Attested, Piece, Side
-from morphgold.decompose.chains.dictionary import Dictionary
+from morphgold.decompose.chains.dictionary import Dictionary, Pieces
 from morphgold.morphology.analysis import Function, Morph, Role
 from morphgold.morphology.pack import Junction, Pack
 from morphgold.morphology.script import aksharas, fold
@@ -72,7 +72,24 @@ class Linker:
     def links(self, stem: str) -> list[StemLink]:
         if stem in self._pack.closed_forms:
             return []
-        return [link for cut in range(1, len(stem)) for link in self.at(stem, cut)]
+        links = [link for cut in range(1, len(stem)) for link in self.at(stem, cut)]
+        label = self._dictionary.words.get(stem)
+        if label and len(label.forms) == 2 and stem not in label.forms:
+            links = [link for link in links if link.head.surface != label.surfaces[0]]
+            links.append(self._labelled(label))
+        return links
+
+    def _labelled(self, label: Pieces) -> StemLink:
+        head, tail = (Morph(*pair, Role.ROOT) for pair in zip(*label[:2], strict=True))
+        if head.surface in self._listed[Side.HEAD]:
+            head = head._replace(role=Role.PREFIX, function=Function.DERIVATIONAL)
+            return StemLink(head, tail, Kind.PREFIX)
+        if tail.surface in self._listed[Side.TAIL] or not _may_be_member(tail.form):
+            form = tail.surface if tail.surface == fold(tail.form) else tail.form
+            return StemLink(
+                head, Morph(tail.surface, form, Role.SUFFIX, Function.DERIVATIONAL), Kind.SUFFIX
+            )
+        return StemLink(head, tail, Kind.COMPOUND)
 
     def at(self, stem: str, cut: int) -> Iterator[StemLink]:
         head, tail = stem[:cut], stem[cut:]
@@ -171,6 +188,15 @@ class Linker:
         joins = uses.stems[uses.rows.get(surface, -1)] + self._dictionary.cuts[side, surface]
         return joins >= _PRODUCTIVE_MEMBER and len(surface) > 2 and _may_be_member(rest)
 
+    def _is_a_chain(self, side: Side, surface: str) -> bool:
+        """The corpus has `ization` after many stems, and it is two suffixes."""
+        listed = self._pack.prefix_set if side is Side.HEAD else self._pack.suffix_set
+        halves = ((surface[:cut], surface[cut:]) for cut in range(2, len(surface)))
+        return any(
+            second in listed and not listed.isdisjoint((first, *self._pack.restore(first, second)))
+            for first, second in halves
+        )
+
     def _find_junctions(self, seam: str) -> list[Junction]:
         return [
             junction
@@ -187,6 +213,8 @@ class Linker:
             return Morph(surface, surface, role, Function.DERIVATIONAL)
         if side is Side.TAIL and surface in self._pack.endings:
             return None  # It was the ending's to take off.
+        if self._is_a_chain(side, surface):
+            return None
         if side is Side.HEAD and self._pack.prefixes and self._is_stem(surface):
             return None
         uses = self._attested.uses[side]

@@ -40,6 +40,9 @@ class FirstSegmenter(Segmenter):
         trained = Trained(depth, ranker, roles, parts["checks"], parts["unseen"])
         super().__init__(prior, trained, Teaching.nothing(), parts["checks"])
 
+    def _grammar(self, words: Sequence[str]) -> dict[int, ParadigmReading]:
+        return {}
+
     def _humbled(self, confidence: pl.Expr) -> pl.Expr:
         return confidence * _UNGUIDED
 
