@@ -17,13 +17,7 @@ from morphgold.decompose.induction.gaps import Flags, Floats, Gaps, Ints, extend
 from morphgold.decompose.induction.sums import Sums
 
 # How many letters before a gap, and how many after it, make a context.
-_CONTEXTS = [
-    *((0, n) for n in (1, 2, 3, 5)),
-    *((n, 0) for n in (1, 2, 3, 5)),
-    *((n, n) for n in (1, 2, 3)),
-    (1, 3),
-    (3, 1),
-]
+_CONTEXTS = [(0, 1), (0, 2), (0, 3), (0, 5), (1, 0), (2, 0), (3, 0), (5, 0), (1, 1), (2, 2)]
 
 
 class _OneWay(NamedTuple):
@@ -34,11 +28,25 @@ class _OneWay(NamedTuple):
 
 
 def _trie(gaps: Gaps, commonness: Floats) -> Sums:
-    """For each head: its words, its branches, Σ n log n over those, and its own commonness."""
+    """For each head: its words, its branches, Σ n log n over those, and its own commonness.
+
+    Then come the sums of `_productivity` over its words: after it, and one letter earlier.
+    """
     branch = extended(gaps.heads, gaps.letters)
-    alike = Sums.of(branch, [np.ones(len(gaps))])[branch][0]
+    alike = Sums.of(branch, [np.ones(len(gaps))])[branch][:, 0]
     as_word = (gaps.after == 0) * commonness[gaps.word]
-    return Sums.of(gaps.heads, [np.ones(len(gaps)), 1 / alike, np.log(alike), as_word])
+    columns = [np.ones(len(gaps)), 1 / alike, np.log(alike), as_word]
+    _, branches, _, as_word = Sums.of(gaps.heads, columns)[gaps.heads].T
+    tails = _productivity(gaps, branches > 1.5, as_word > 0)
+    return Sums.of(gaps.heads, [*columns, *tails, *np.roll(tails, 1, axis=1)])
+
+
+def _productivity(gaps: Gaps, branches: Flags, is_word: Flags) -> Floats:
+    """How often the rest of the word follows, in other words, a head that branches or is a word."""
+    tails, counts = gaps.backwards.heads[gaps.mirror], (gaps.before >= 3) & (gaps.after > 0)
+    votes = np.array([counts, counts & branches, counts & is_word], np.float32)
+    others, branching, words = Sums.of(tails, list(votes))[tails].T - votes
+    return np.array([np.log1p(branching), branching / (others + 2), words / (others + 2)])
 
 
 def _n_log_n(n: Floats) -> Floats:
@@ -46,11 +54,15 @@ def _n_log_n(n: Floats) -> Floats:
 
 
 def _read(trie: Sums, gaps: Gaps) -> _OneWay:
-    words, branches, spread, as_word = trie[gaps.heads]
+    counts, tails, earlier_tails = np.split(trie[gaps.heads].T, [4, 7])
+    words, branches, spread, as_word = counts
     commonness = as_word[gaps.lasts][gaps.word]
     # A word that the vocabulary lacks is counted in, as its rarest.
     new = commonness == 0
     alike = np.where(gaps.after > 0, np.roll(words, -1), ~new)
+    # A stem's other words go on with true endings, and those of a chance beginning do not.
+    sisters = words - (as_word > 0) - alike * (gaps.after > 0)
+    sisters_tails = (tails - np.roll(earlier_tails, -1, axis=1)).clip(0)
     branches = branches + (alike == 0)
     spread = spread + new * (_n_log_n(alike + 1) - _n_log_n(alike))
     words, alike, commonness = words + new, alike + new, commonness + new
@@ -60,6 +72,7 @@ def _read(trie: Sums, gaps: Gaps) -> _OneWay:
     commoner = is_word * np.clip(as_word - commonness, -4, 4)
     place = [np.minimum(gaps.before, 8), *(gaps.before == n for n in range(3))]
     here = [is_word, variety, surprise, entropy, np.log(words), commoner, commonness, *place]
+    here += [*sisters_tails / (sisters + 0.5), np.log1p(sisters_tails[1])]
     # Each branch of the trie has one vote, or the short heads that many words share would decide.
     vote = (gaps.before >= 2) * (gaps.after > 0) / alike
     to_average = [gaps.after == 0, vote, vote * is_word, vote * (branches > 1.5), vote * variety]
@@ -76,14 +89,23 @@ def _context_keys(gaps: Gaps) -> list[Ints]:
     return [3 * left[before] + right[after] for before, after in _CONTEXTS]
 
 
+def _averages(keys: Ints, sides: tuple[_OneWay, _OneWay], size: int) -> Sums:
+    """For each context, how common it is, and the means of the cues, drawn towards the overall."""
+    sums = Sums.of(keys, [np.ones(len(keys)), *sides[0].to_average, *sides[1].to_average], least=2)
+    times, columns = sums.rows.T[0] + 1, sums.rows.T[1:]
+    averages = [np.log(times / max(size, 1))]
+    for side, (at_edge, votes, *voted) in zip(sides, np.split(columns, 2), strict=True):
+        _, all_votes, *all_voted = side.to_average.sum(axis=1)
+        usual = np.array(all_voted)[:, None] / (all_votes + 1)
+        averages += [at_edge / times, *(np.array(voted) + usual) / (votes + 1)]
+    return Sums(sums.keys, np.column_stack(averages))
+
+
 @dataclass(frozen=True)
 class GapCues:
-    size: int
     heads: Sums
     tails: Sums
     contexts: list[Sums]
-    totals: Floats
-    """The sums of what is averaged, over all contexts."""
 
     @classmethod
     def of(cls, counts: Mapping[str, int]) -> Self:
@@ -91,32 +113,21 @@ class GapCues:
         logs = np.log(np.array([*counts.values()], np.float32).clip(1))
         commonness = 1 + logs - logs.min(initial=np.inf)
         heads, tails = _trie(gaps, commonness), _trie(gaps.backwards, commonness)
-        forward, backward = _read_both_ways(heads, tails, gaps)
-        columns = [np.ones(len(gaps)), *forward.to_average, *backward.to_average]
-        contexts = [Sums.of(keys, columns, least=2) for keys in _context_keys(gaps)]
-        totals = np.array([column.sum() for column in columns], np.float32)
-        return cls(len(counts), heads, tails, contexts, totals)
+        sides = _read_both_ways(heads, tails, gaps)
+        return cls(heads, tails, [_averages(k, sides, len(counts)) for k in _context_keys(gaps)])
 
-    def has(self, gaps: Gaps) -> Flags:
-        """Whether the vocabulary has each word."""
-        return self.heads[gaps.hashes][-1] > 0
+    def commonness(self, gaps: Gaps) -> Floats:
+        """For each word, 0 if the vocabulary lacks it, else 1 + log(its count / the least)."""
+        return self.heads[gaps.hashes][:, 3]
 
     def at(self, gaps: Gaps) -> Floats:
         """A row for each gap."""
-        cues = [reading.here for reading in _read_both_ways(self.heads, self.tails, gaps)]
-        totals = self.totals[1:].reshape(2, -1, 1)
-        for table, keys in zip(self.contexts, _context_keys(gaps), strict=True):
-            sums = table[keys]
-            times = sums[:1] + 1
-            cues.append(np.log(times / max(self.size, 1)))
-            for side, total in zip(np.split(sums[1:], 2), totals, strict=True):
-                at_edge, votes, voted = side[:1], side[1], side[2:]
-                cues += [at_edge / times, (voted + total[2:] / (total[1] + 1)) / (votes + 1)]
-        return np.concatenate(cues).T
+        here = [side.here.T for side in _read_both_ways(self.heads, self.tails, gaps)]
+        averages = map(Sums.__getitem__, self.contexts, _context_keys(gaps))
+        return np.hstack([*here, *averages])
 
     def parts(self) -> Parts:
-        parts = {"size": self.size, "totals": self.totals}
-        parts |= self.heads.parts("heads") | self.tails.parts("tails")
+        parts = self.heads.parts("heads") | self.tails.parts("tails")
         for context, table in zip(_CONTEXTS, self.contexts, strict=True):
             parts |= table.parts("contexts/{}-{}".format(*context))
         return parts
@@ -125,4 +136,4 @@ class GapCues:
     def from_parts(cls, parts: Parts) -> Self:
         heads, tails = Sums.from_parts(parts, "heads"), Sums.from_parts(parts, "tails")
         contexts = [Sums.from_parts(parts, "contexts/{}-{}".format(*c)) for c in _CONTEXTS]
-        return cls(parts["size"], heads, tails, contexts, parts["totals"])
+        return cls(heads, tails, contexts)

@@ -34,6 +34,7 @@ class Gaps:
         self.before = np.arange(len(self.letters)) - self.firsts[self.word]
         self.after = self.sizes[self.word] - 1 - self.before
         self.inner = (self.before > 0) & (self.after > 0)
+        self._starting = [np.zeros(len(self.letters), np.int64)]
 
     def __len__(self) -> int:
         return len(self.letters)
@@ -63,10 +64,10 @@ class Gaps:
 
     def starting(self, most: int) -> list[Ints]:
         """The hashes of the next 0, 1, … `most` letters. The end of the word is one more letter."""
-        keys = [np.zeros(len(self), np.int64)]
-        for n in range(most):
+        keys = self._starting
+        for n in range(len(keys) - 1, most):
             keys.append(extended(keys[-1], np.roll(self.letters, -n) * (self.after > n)))
-        return keys
+        return keys[: most + 1]
 
     def ending(self, most: int) -> list[Ints]:
         return [keys[self.mirror] for keys in self.backwards.starting(most)]

@@ -12,13 +12,13 @@ _COMMON = 0.002
 """The share of all morphs from which an affix needs no favour."""
 _FEW = 8
 _SHORTEST_STEM = 2
-_FAVOUR_PER_LETTER, _MOST_FAVOUR = 1.2, 5
+_FAVOUR_PER_LETTER, _MOST_FAVOUR = 1.1, 5
 
 
 def overlooked(affixes: Iterable[str], counts: MorphCounts) -> list[str]:
     """To favour the others too would count their evidence twice, in a pack drafted from it."""
     forms = sorted(map(lower, affixes))
-    as_morph, _ = counts.strings[Gaps(forms).hashes]
+    as_morph = counts.strings[Gaps(forms).hashes][:, 0]
     enough = max(_COMMON * counts.size, _FEW)
     return [form for form, times in zip(forms, as_morph, strict=True) if times < enough]
 

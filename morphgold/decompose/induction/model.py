@@ -22,10 +22,12 @@ from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import lower
 
 _MOST_WORDS = 40_000
-_BATCH = 2_000
+_BATCH = 1_500
 # The network is too sure of itself outside the invented languages.
-_NETWORK_WEIGHT = 0.35
-_CUT_COST = 1.2
+_NETWORK_WEIGHT = 0.38
+_CUT_COST = 0.95
+# The commonest words are so short that they look like other words by chance: `was`, `very`.
+_COMMON, _COMMON_COST = 5.5, 0.6
 
 
 def _batches(words: Sequence[str]) -> Iterator[tuple[int, Gaps]]:
@@ -67,9 +69,11 @@ class Induced:
         """And for each gap, the log odds that the letter after it is in a root."""
         cut, root = _odds(self.weights, self.cues, gaps)
         chance = np.where(gaps.inner, expit(cut), 1)
-        scores = self.morph_counts.scores(gaps, chance, self.cues.has(gaps))
+        commonness = self.cues.commonness(gaps)
+        scores = self.morph_counts.scores(gaps, chance, voted=commonness > 0)
         scores += favours(gaps, self.prefixes, self.suffixes)
-        return CutLattice(gaps, scores + gaps.inner * (_NETWORK_WEIGHT * cut - _CUT_COST)), root
+        cost = _CUT_COST + _COMMON_COST * (commonness - _COMMON).clip(0)[gaps.word]
+        return CutLattice(gaps, scores + gaps.inner * (_NETWORK_WEIGHT * cut - cost)), root
 
     def cut_probabilities(self, words: Sequence[str]) -> Floats:
         """For each letter of the words laid end to end, the probability that it begins a morph."""

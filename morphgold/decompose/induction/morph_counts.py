@@ -15,7 +15,7 @@ from morphgold.decompose.induction.gaps import Flags, Floats, Gaps, Ints
 from morphgold.decompose.induction.sums import Sums
 
 LONGEST = 14
-_USE_WEIGHT, _SHARE_WEIGHT = 0.14, 0.42
+_USE_WEIGHT, _SHARE_WEIGHT = 0.12, 0.36
 _NEW_MORPHS = 0.02
 """The share of morphs that are spelled by chance, letter by letter."""
 _USUAL_SHARE = 0.05
@@ -47,16 +47,16 @@ class MorphCounts:
         strings = Sums.of(keys, [chance, np.ones(len(keys))])
         as_morph, times = strings.rows.T
         telling = (as_morph > 0.1) | (times != 1)
-        letters = Sums.of(gaps.letters, [np.ones(len(gaps)) / max(len(gaps), 1)])
+        letters = Sums.of(gaps.starting(1)[1], [np.ones(len(gaps)) / max(len(gaps), 1)])
         return cls(Sums(strings.keys[telling], strings.rows[telling]), letters, float(chance.sum()))
 
     def scores(self, gaps: Gaps, cut: Floats, voted: Flags) -> Floats:
         """For a `CutLattice`. A string that no other word has scores 0."""
         scores = np.zeros((LONGEST + 1, len(gaps)), np.float32)
-        spelling = np.log(self.letters[gaps.letters][0] + 1e-4, dtype=np.float64) + 0.1
+        spelling = np.log(self.letters[gaps.starting(1)[1]][:, 0] + 1e-4, dtype=np.float64) + 0.1
         spelled = np.cumsum(spelling) - spelling
         for length, (start, keys, chance) in enumerate(_spans(gaps, cut), 1):
-            as_morph, times = self.strings[keys]
+            as_morph, times = self.strings[keys].T
             vote = voted[gaps.word[start]]
             as_morph, times = (as_morph - vote * chance).clip(0), (times - vote).clip(0)
             by_chance = (

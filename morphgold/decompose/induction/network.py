@@ -28,7 +28,9 @@ def weigh(weights: Weights, cues: Floats, gaps: Gaps) -> Floats:
 
     state = np.maximum(layer("first", cues), 0)
     for number, reach in enumerate(REACHES):
-        left = np.roll(state, reach, axis=0) * (gaps.before >= reach)[:, None]
-        right = np.roll(state, -reach, axis=0) * (gaps.after >= reach)[:, None]
-        state += np.maximum(layer(f"middle.{number}", np.hstack([left, state, right])), 0)
+        sides = np.add.outer(np.arange(len(gaps)), [-reach, 0, reach])
+        around = state.take(sides, axis=0, mode="clip")
+        around[gaps.before < reach, 0] = around[gaps.after < reach, 2] = 0
+        joined = around.reshape(len(gaps), 3 * state.shape[1])
+        state += np.maximum(layer(f"middle.{number}", joined), 0)
     return layer("last", state).T

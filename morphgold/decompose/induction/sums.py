@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from morphgold.decompose.induction.gaps import Floats, Ints
 @dataclass(frozen=True)
 class Sums:
     keys: Ints
-    """In order. The last is the largest there can be, and its row of zeros is for missing keys."""
+    """In order. The last is the largest there can be, and its row is for missing keys."""
     rows: Floats
 
     @classmethod
@@ -24,10 +25,23 @@ class Sums:
         rows = np.vstack([sums[times >= least], np.zeros(len(columns))]).astype(np.float32)
         return cls(np.append(distinct[times >= least], np.iinfo(np.int64).max), rows)
 
+    @cached_property
+    def _buckets(self) -> tuple[int, Ints]:
+        """Hashes are spread evenly, so a key's first bits say where to start looking for it."""
+        bits = len(self.keys).bit_length() + 1
+        shift = 64 - bits
+        sizes = np.bincount((self.keys >> shift) + (1 << bits - 1), minlength=1 << bits)
+        return shift, np.cumsum(sizes) - sizes
+
     def __getitem__(self, keys: Ints) -> Floats:
-        """A row for each of the table's columns."""
-        places = self.keys.searchsorted(keys)
-        return self.rows.take(np.where(self.keys[places] == keys, places, -1), axis=0).T
+        """A row for each key."""
+        shift, firsts = self._buckets
+        places = firsts.take((keys >> shift) + len(firsts) // 2)
+        behind = np.flatnonzero(self.keys.take(places) < keys)
+        while len(behind):
+            places[behind] += 1
+            behind = behind[self.keys[places[behind]] < keys[behind]]
+        return self.rows.take(np.where(self.keys.take(places) == keys, places, -1), axis=0)
 
     def parts(self, name: str) -> dict[str, Any]:
         return {f"{name}/keys": self.keys, f"{name}/rows": self.rows}

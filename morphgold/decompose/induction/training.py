@@ -2,7 +2,7 @@
 
     python -m morphgold.decompose.induction.training
 
-It reads no data: every word that it learns from is invented. It takes about five minutes.
+It reads no data: every word that it learns from is invented. It takes about six minutes.
 """
 
 from random import Random
