@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from morphgold.decompose.kernels.hashing import HashTable, Ints, slots
-from morphgold.decompose.paths import FOLDS, pieces, size
+from morphgold.decompose.deep_features import DeepFeatures
+from morphgold.decompose.paths import pieces, size
+from morphgold.decompose.tallies import Counts, Values
 from morphgold.decompose.unsupervised import Unsupervised
 
 _form, _surface, _word = pl.col("form"), pl.col("surface"), pl.col("word")
@@ -40,37 +41,6 @@ _KEYS = {
 _RELATIVE = ("first_corpus", "first_family", "first_sisters", "first_mass", "first_rule", "tagger")
 
 
-class _Counts:
-    """Counts by key. A word in training sees them without its own fold.
-
-    Leaving out only the word itself would give its label away: the true path's counts would be
-    lower by exactly one than the same counts are elsewhere.
-    """
-
-    def __init__(self, texts: pl.Series, folds: pl.Series) -> None:
-        ones = np.ones(len(texts), np.float32)
-        self._table = HashTable.of(_keys(texts), ones, folds.to_numpy().copy(), FOLDS + 1)
-
-    def of(self, texts: pl.Series, folds: Ints) -> pl.Series:
-        values, places = self._table.values, slots(self._table, _keys(texts))
-        return pl.Series(values[places, 0] - values[places, folds] * (folds > 0))
-
-
-class _Values:
-    """A number for each text, and 0 for any other."""
-
-    def __init__(self, texts: pl.Series, values: pl.Series) -> None:
-        self._table = HashTable.of(_keys(texts), values.to_numpy().astype(np.float32))
-
-    def of(self, texts: pl.Series) -> pl.Series:
-        return pl.Series(self._table.values[slots(self._table, _keys(texts)), 0])
-
-
-def _keys(texts: pl.Series) -> Ints:
-    """Polars' hashes change between its versions, so these tables are rebuilt and never saved."""
-    return texts.hash().to_numpy().astype(np.int64) | 1
-
-
 def _morphs(paths: pl.DataFrame) -> pl.DataFrame:
     morphs = pieces(paths)
     forms = paths.select(pl.coalesce("canonical", "segments")).to_series()
@@ -87,41 +57,43 @@ def _cuts(words: pl.DataFrame, longest: int = 40) -> pl.DataFrame:
 
 
 class Features:
-    def __init__(self, labels: pl.DataFrame, prior: Unsupervised) -> None:
+    def __init__(
+        self, labels: pl.DataFrame, prior: Unsupervised, vocabulary: pl.DataFrame, *, deep: bool
+    ) -> None:
         split = labels.filter(pl.col("segments").is_not_null(), ~pl.col("open"))
         morphs = _morphs(split)
         keys = morphs.select(**_KEYS)
-        self._counted = {name: _Counts(keys[name], morphs["fold"]) for name in _KEYS}
+        self._counted = {name: Counts(keys[name], morphs["fold"]) for name in _KEYS}
         cuts = _cuts(split.select("word", "fold"))
-        self._chances = {side: _Counts(cuts[side], cuts["fold"]) for side in ("before", "after")}
+        self._chances = {side: Counts(cuts[side], cuts["fold"]) for side in ("before", "after")}
         context = cuts.select(_KEYS["context"]).to_series()
-        self._chances["context"] = _Counts(context, cuts["fold"])
+        self._chances["context"] = Counts(context, cuts["fold"])
         rooted = labels.drop_nulls("root")
-        self._roots = _Counts(rooted["root"], rooted["fold"])
+        self._roots = Counts(rooted["root"], rooted["fold"])
         runs = pl.concat(
             [
                 morphs.filter(~_first).select("fold", text=_opening),
                 morphs.filter(~_last).select("fold", text=_closing),
             ]
         )
-        self._composite = _Counts(runs["text"], runs["fold"])
+        self._composite = Counts(runs["text"], runs["fold"])
 
-        corpus = prior.table.with_columns(pl.col("count").log1p())
-        self._corpus = _Values(corpus["word"], corpus["count"])
+        self._corpus = Values(vocabulary["word"], vocabulary["count"].log1p())
+        self._deep = DeepFeatures(morphs, self._corpus) if deep else None
         stems = pl.DataFrame(
             list(prior.stems.items()), {"stem": pl.String, "n": pl.Int64}, orient="row"
         )
-        self._family = _Values(stems["stem"], stems["n"].log1p())
+        self._family = Values(stems["stem"], stems["n"].log1p())
         atoms = pl.Series(prior.atoms, dtype=pl.String)
-        self._atom = _Values(atoms, pl.repeat(1, len(atoms), eager=True))
+        self._atom = Values(atoms, pl.repeat(1, len(atoms), eager=True))
         capitals = prior.cased.group_by(_word.str.to_lowercase()).agg(
             pl.col("count").filter(_word != _word.str.to_lowercase()).sum() / pl.col("count").sum()
         )
-        self._capitalised = _Values(capitals["word"], capitals["count"])
+        self._capitalised = Values(capitals["word"], capitals["count"])
         endings = morphs.group_by("after").len().filter(pl.col("len") > 2)["after"]
         is_ending = pl.col("after").is_in([*endings, *prior.pack.endings, ""])
         branches = (
-            _cuts(corpus, 10)
+            _cuts(prior.table.select("word", pl.col("count").log1p()), 10)
             .group_by("before")
             .agg(
                 types=pl.len(),
@@ -129,7 +101,7 @@ class Features:
                 mass=pl.col("count").filter(is_ending).sum(),
             )
         )
-        self._branches = {c: _Values(branches["before"], branches[c]) for c in branches.columns[1:]}
+        self._branches = {c: Values(branches["before"], branches[c]) for c in branches.columns[1:]}
 
     def root_is_labelled(self, paths: pl.DataFrame) -> pl.Series:
         """Whether another label has the same first morph."""
@@ -245,4 +217,6 @@ class Features:
             rarer_longest=pl.col("word_corpus") - pl.col("longest_corpus"),
             ending=pl.col("letters") - pl.col("first_length"),
         )
+        if self._deep:
+            frame = frame.hstack(self._deep.of_paths(candidates, morphs, values))
         return frame.drop("id").cast(pl.Float32).to_numpy(order="c")

@@ -3,6 +3,7 @@
 A frame of paths has `word`, `segments` and `canonical`, with spaces between the forms.
 """
 
+import re
 import zlib
 from collections.abc import Sequence
 
@@ -25,6 +26,8 @@ TAGS = tuple(c for c in frames.MORPH_COLUMNS if c not in ("segments", "canonical
 
 FOLDS = 5
 LLM_WEIGHT = 0.3
+_WORTH_CUTTING = 0.43  # A cut raises the expected F1 if it is likelier than half of that F1.
+_OPENING_HYPHEN = re.compile(" -(?=[^ ])")
 
 
 def size(column: str) -> pl.Expr:
@@ -77,6 +80,18 @@ def pooled(paths: pl.DataFrame, answer: str) -> pl.DataFrame:
     return paths.with_columns(rank=pl.int_range(pl.len()).over("id")).drop("p")
 
 
+def safest_first(ranked: pl.DataFrame) -> pl.DataFrame:
+    """Of `pooled` paths, put first the one whose cuts promise the best boundary F1."""
+    ends = pl.col("segments").str.split(" ").list.eval(pl.element().str.len_chars().cum_sum())
+    cuts = ranked.select("id", "confidence", end=ends).with_row_index("row").explode("end")
+    cuts = cuts.with_columns(chance=pl.col("confidence").sum().over("id", "end"))
+    gain = pl.col("chance") / pl.col("chance").max().over("id") - _WORTH_CUTTING
+    gains = cuts.with_columns(gain=gain).group_by("row", maintain_order=True).agg(pl.sum("gain"))
+    safest = pl.col("rank") == pl.col("gain").round(6).arg_max().over("id")
+    ranked = ranked.with_columns(gains["gain"]).sort("id", ~safest, "rank").drop("gain")
+    return ranked.with_columns(rank=pl.int_range(pl.len()).over("id"))
+
+
 def examples(entries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
     """Gold entries as training paths for a model of one depth. Null still means unknown.
 
@@ -94,6 +109,8 @@ def examples(entries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
             canonical = canonical and fused
         elif segments is None and " " in (canonical or ""):
             canonical = None  # Forms that have no place in the word teach only its root.
+        if segments and canonical and "-" not in canonical:
+            segments = _OPENING_HYPHEN.sub("- ", segments)  # Only a morph's end can be rewritten.
         paths.append((segments and lower(segments), canonical and lower(canonical)))
     frame = pl.DataFrame(paths, dict.fromkeys(("segments", "canonical"), pl.String), orient="row")
     frame = queries(entries["word"].to_list()).hstack(frame)

@@ -14,7 +14,7 @@ from morphgold.decompose.features import Features
 from morphgold.decompose.grounding import Grounding
 from morphgold.decompose.kernels.crf import Doubles
 from morphgold.decompose.kernels.forest import Forest, predict
-from morphgold.decompose.paths import FEW, TAGS, answer, pooled
+from morphgold.decompose.paths import FEW, TAGS, answer, pooled, safest_first
 from morphgold.decompose.respelling import find_respellings, with_respellings
 from morphgold.decompose.softmax import Groups, boost, fit_linear
 from morphgold.decompose.tagger import Tagger
@@ -30,6 +30,8 @@ _UNPROPOSED = -9.0
 # Before any label, the weights of: the tagger, the rules, a labelled root, a respelling, and the
 # rules' probability, which unlike its log is not swayed by the few cases where they fail badly.
 _TRUST = (0.0, 1.0, 1.0, -2.0, 0.0)
+# A tagger that starts from the induced model is as good as that with no label, and needs no test.
+_TRUST_INDUCED = (0.85, 0.0, 0.0, 0.0, 0.0)
 _BOUNDS = [(0.0, 2.0), (0.0, 2.0), (0.0, 3.0), (-8.0, 0.0), (0.0, 5.0)]
 _DOUBTFUL = 500  # With fewer labels, learning has to show that it helps.
 _HOPELESS = {Depth.INFLECTION: 0.01, Depth.FULL: 0.002}  # Trees seldom save a less likely path.
@@ -43,16 +45,20 @@ class Ranker:
         labels: pl.DataFrame,
         prior: Unsupervised,
         depth: Depth,
+        lang: str | None = None,
+        *,
         grounding: Grounding | None = None,
     ) -> None:
+        """`lang` names the word list to consult beside the corpus, if wordfreq has one."""
         self.labels = labels
         self.depth = depth
         self._prior = prior
-        self._grounding = grounding or Grounding.of(labels, prior, depth)
-        self._tagger = Tagger(labels, prior, depth, self._grounding)
-        self._features = Features(labels, prior)
+        self._grounding = grounding = grounding or Grounding.of(labels, prior, depth, lang)
+        vocabulary = grounding.vocabulary(prior)
+        self._tagger = Tagger(labels, prior, depth, grounding, vocabulary)
+        self._features = Features(labels, prior, vocabulary, deep=grounding.deep)
         self._respellings = find_respellings(labels) if depth is Depth.INFLECTION else []
-        self._mixture = np.array(_TRUST)
+        self._mixture = np.array(_TRUST_INDUCED if self._tagger.induced else _TRUST)
         self._trees: str | None = None
         self._calibration = calibration.UNCHANGED
 
@@ -65,10 +71,12 @@ class Ranker:
         split = agrees(candidates, sample, forms=False)
         wanted = pl.when(pl.col("right").any().over("id")).then("right").otherwise(split)
         candidates = candidates.with_columns(wanted=wanted)
-        by_rules = self._ranked(self._shortlist(candidates)) if len(sample) < _DOUBTFUL else None
+        on_trial = len(sample) < _DOUBTFUL and not self._tagger.induced
+        by_rules = self._ranked(self._shortlist(candidates)) if on_trial else None
         groups, useful = _lessons(candidates)
-        if useful.any():
-            self._mixture = fit_linear(self._stages(candidates)[useful], groups, _TRUST, _BOUNDS)
+        if useful.any() and (on_trial or len(sample) >= FEW):
+            stages = self._stages(candidates)[useful]
+            self._mixture = fit_linear(stages, groups, self._mixture, _BOUNDS)
         candidates = self._shortlist(candidates)
         if len(sample) >= FEW:
             candidates = candidates.with_columns(score=self._boost(candidates))
@@ -141,7 +149,7 @@ class Ranker:
         """Those with a chance, their `score` before any trees, and the `mass` that they share."""
         scores = self._stages(candidates) @ self._mixture
         candidates = candidates.with_columns(score=scores, mass=pl.lit(1.0))
-        if not self._grounding.extended:
+        if not self._grounding.hasty:
             return candidates
         groups = Groups(candidates["id"].to_numpy())
         p = groups.softmax(scores)
@@ -151,7 +159,9 @@ class Ranker:
     def _for_rules(self, queries: pl.DataFrame, tagged: pl.DataFrame) -> pl.DataFrame:
         """The rules are slow, and are asked only about the words where they could matter."""
         if self.depth is Depth.FULL:
-            return queries.clear() if len(self.labels) > _OUTGROWN else queries
+            # The induced model has had its say in the tagger, and has only roles to add.
+            enough = FEW if self._tagger.induced else _OUTGROWN
+            return queries.clear() if len(self.labels) > enough else queries
         if not self._tagger.is_terse:
             return queries
         settled = tagged.filter(pl.col("tagger") > np.log(1 - _HOPELESS[self.depth]))
@@ -191,7 +201,10 @@ class Ranker:
         paths = candidates.select(*kept, p=pl.col("mass") * p)
         if "right" in kept:
             paths = paths.with_columns(support=(pl.col("p") * pl.col("right")).sum().over("id"))
-        return calibration.apply(self._calibration, pooled(paths, answer(self.depth)))
+        ranked = pooled(paths, answer(self.depth))
+        if self._tagger.induced:
+            ranked = safest_first(ranked)
+        return calibration.apply(self._calibration, ranked)
 
     def parts(self) -> Parts:
         used = np.flatnonzero(self._tagger.weights).astype(np.int32)
@@ -207,7 +220,9 @@ class Ranker:
 
     @classmethod
     def from_parts(cls, parts: Parts, prior: Unsupervised, depth: Depth) -> "Ranker":
-        ranker = cls(parts["labels"], prior, depth, Grounding.from_parts(parts, prior, depth))
+        ranker = cls(
+            parts["labels"], prior, depth, grounding=Grounding.from_parts(parts, prior, depth)
+        )
         ranker._tagger.weights[parts["features"]] = parts["weights"]
         ranker._mixture, ranker._calibration = parts["mixture"], parts["calibration"]
         ranker._trees = parts["trees"]

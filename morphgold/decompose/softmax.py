@@ -26,6 +26,13 @@ PARAMETERS = {
     "force_col_wise": True,
     "verbosity": -1,
 }
+_PLENTY = 100_000  # candidates
+_WITH_PLENTY = {
+    "learning_rate": 0.11,
+    "num_leaves": 64,
+    "min_data_in_leaf": 100,
+    "feature_fraction": 0.2,
+}
 
 
 @dataclass(frozen=True)
@@ -69,7 +76,7 @@ class Groups:
 
 
 def fit_linear(
-    columns: Doubles, groups: Groups, prior: Sequence[float], bounds: Sequence[tuple[float, float]]
+    columns: Doubles, groups: Groups, prior: Doubles, bounds: Sequence[tuple[float, float]]
 ) -> Doubles:
     """Weights for a few columns of scores, which stay near `prior` while the words are few."""
     from scipy.optimize import minimize
@@ -79,7 +86,7 @@ def fit_linear(
         loss = groups.loss(scores) + 2 * float(away @ away)
         return loss, groups.gradients(scores)[0] @ columns + 4 * away
 
-    fitted: Doubles = minimize(objective, np.array(prior), jac=True, bounds=bounds).x
+    fitted: Doubles = minimize(objective, prior, jac=True, bounds=bounds).x
     return fitted
 
 
@@ -91,4 +98,5 @@ def boost(features: NDArray[np.float32], start: Doubles, groups: Groups, rounds:
         return groups.gradients(start + scores)
 
     data = lightgbm.Dataset(features, np.zeros(len(features)))
-    return lightgbm.train({**PARAMETERS, "objective": objective}, data, rounds).model_to_string()
+    parameters = PARAMETERS | (_WITH_PLENTY if len(features) > _PLENTY else {})
+    return lightgbm.train({**parameters, "objective": objective}, data, rounds).model_to_string()

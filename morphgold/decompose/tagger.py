@@ -10,7 +10,7 @@ import polars as pl
 
 from morphgold import progress
 from morphgold.decompose.grounding import Grounding
-from morphgold.decompose.kernels import crf, lattice
+from morphgold.decompose.kernels import crf, cues, knowledge, lattice
 from morphgold.decompose.kernels.hashing import (
     Floats,
     HashTable,
@@ -27,7 +27,10 @@ from morphgold.morphology.analysis import Depth
 _PATHS = 10
 _MARGIN, _TERSE_MARGIN = 7.0, 5.0
 _RATES = {Depth.INFLECTION: 0.05, Depth.FULL: 0.1}
-_DAMPING = 0.3
+_DAMPING = {Depth.INFLECTION: 0.3, Depth.FULL: 0.15}
+_SURE = 0.002
+_INDUCED_WORTH = 80  # labels
+_VOWEL = "\1"
 _UPDATES = 85_000
 _MANY = 2000  # labels
 _MOST_REWRITES = 3000
@@ -40,33 +43,45 @@ def _hashed(kind: int, texts: pl.Series) -> Ints:
     return salted(kind, hashes(texts))
 
 
-def _words(queries: pl.DataFrame) -> crf.Words:
-    columns = (queries[name].to_numpy().copy() for name in ("capital", "fold"))
-    return crf.Words(*Strings.of(queries["word"]), *columns)
-
-
 class Tagger:
     """Everything but the weights is derived from the labels, the corpus and the grounding."""
 
     def __init__(
-        self, labels: pl.DataFrame, prior: Unsupervised, depth: Depth, grounding: Grounding
+        self,
+        labels: pl.DataFrame,
+        prior: Unsupervised,
+        depth: Depth,
+        grounding: Grounding,
+        vocabulary: pl.DataFrame,
     ) -> None:
-        self.weights: Floats = np.zeros(1 << lattice.BITS, np.float32)
-        self._rate = _RATES[depth] * (2 if len(labels) < _MANY else 1)
-        self.is_terse = grounding.extended and depth is Depth.INFLECTION and len(labels) >= _MANY
+        self.weights: Floats = np.zeros(1 << cues.BITS, np.float32)
+        self.is_terse = grounding.hasty and depth is Depth.INFLECTION and len(labels) >= _MANY
         """Whether it knows the endings well enough to pass over unlikely paths."""
+        self._vowels = Strings.of([grounding.vowels]).chars
+        self.induced = prior.induced if grounding.deep else None
+        """The model whose cuts it starts from."""
+        self._rate, self._damping = _RATES[depth], _DAMPING[depth]
+        if self.induced:  # A few labels should not take it far.
+            self._rate *= len(labels) / (len(labels) + _INDUCED_WORTH)
+        elif len(labels) < _MANY:
+            self._rate *= 2
         morphs = pieces(labels.filter(~pl.col("open")))
         changes = pl.concat([morphs.select(grounding.alternations.columns), grounding.alternations])
         changes = _changes(changes, anchored=depth is Depth.FULL)
         self._rewrites = rules = _rewrites(changes)
         endings = _endings(morphs, prior)
-        counts = prior.table.head(_MOST_CORPUS_WORDS)
+        counts = vocabulary.head(_MOST_CORPUS_WORDS)
+        if (
+            grounding.deep
+        ):  # Zipf's counts for these ranks suit the buckets, whatever the scale was.
+            ranks = pl.col("count").rank("max", descending=True)
+            counts = counts.with_columns(count=pl.len() / ranks)
         words = Strings.of(counts["word"])
         corpus = _corpus_table(words, counts["count"])
-        self._knowledge = lattice.Knowledge(
+        self._knowledge = knowledge.Knowledge(
             corpus,
-            _label_table(labels, morphs, changes),
-            lattice.Rewrites(
+            _label_table(labels, morphs, changes, grounding.vowels),
+            knowledge.Rewrites(
                 rules["key"].to_numpy().copy(),
                 rules["strip"].to_numpy().copy(),
                 rules["replaces"].to_numpy().copy(),
@@ -75,21 +90,35 @@ class Tagger:
                 _identities(rules),
             ),
             hashes(endings),
-            lattice.find_sisters(corpus, words, hashes(endings), max(map(len, endings), default=0)),
+            knowledge.find_sisters(
+                corpus, words, hashes(endings), max(map(len, endings), default=0)
+            ),
             stem_only=depth is Depth.INFLECTION,
             crowded=depth is Depth.FULL and len(labels) * len(rules) > _AFFORDABLE,
             terse=self.is_terse,
+            deep=grounding.deep,
         )
+
+    def _words(self, queries: pl.DataFrame) -> knowledge.Words:
+        chars, offsets = Strings.of(queries["word"])
+        capital, fold = (queries[name].to_numpy().copy() for name in ("capital", "fold"))
+        is_vowel = np.isin(chars, self._vowels)
+        skeleton, pattern = np.where(is_vowel, ord(_VOWEL), chars), 1 + is_vowel
+        bias = np.zeros(len(chars), np.float32)
+        if self.induced:
+            p = self.induced.cut_probabilities(queries["word"].to_list()).clip(_SURE, 1 - _SURE)
+            bias[:] = np.log(p / (1 - p))
+        return knowledge.Words(chars, offsets, capital, fold, skeleton, pattern, bias)
 
     def train(self, labels: pl.DataFrame) -> pl.DataFrame:
         """Train once without each fold, and keep the mean. Returns the held-out proposals."""
-        words, constraints = _words(labels), _constraints(labels)
+        words, constraints = self._words(labels), _constraints(labels)
 
         epochs = min(8, max(2, round(_UPDATES / len(labels))))
 
         def train_some(folds: Ints) -> list[tuple[Floats, crf.Doubles]]:
             weights = np.zeros((len(self.weights), len(folds)), np.float32)
-            squares, random = np.full_like(weights, _DAMPING), np.random.default_rng(0)
+            squares, random = np.full_like(weights, self._damping), np.random.default_rng(0)
             for _ in range(epochs):
                 order = random.permutation(len(labels))
                 crf.learn(
@@ -114,10 +143,10 @@ class Tagger:
         """`id, segments, canonical, tagger`, the last being a log probability."""
         parts = np.array_split(np.arange(len(queries)), _THREADS)
         with ThreadPoolExecutor(_THREADS) as pool:
-            rows = list(pool.map(partial(self._propose, self.weights, _words(queries)), parts))
+            rows = list(pool.map(partial(self._propose, self.weights, self._words(queries)), parts))
         return self._paths(queries, rows)
 
-    def _propose(self, weights: Floats, words: crf.Words, chosen: Ints) -> crf.Doubles:
+    def _propose(self, weights: Floats, words: knowledge.Words, chosen: Ints) -> crf.Doubles:
         margin = _TERSE_MARGIN if self.is_terse else _MARGIN
         return crf.propose(weights, chosen, words, self._knowledge, _PATHS, margin)
 
@@ -179,25 +208,27 @@ def _endings(morphs: pl.DataFrame, prior: Unsupervised) -> list[str]:
     stems = morphs.filter(pl.col("first") | (size("after") < 4))
     texts = pl.concat([stems["dropped"] + stems["after"], stems["added"]])
     seen = Counter([*texts.to_list(), ""])
-    common = [ending for ending, count in seen.most_common(lattice.MAX_SISTERS) if count > 2]
+    common = [ending for ending, count in seen.most_common(knowledge.MAX_SISTERS) if count > 2]
     listed = Counter(slot.text for p in prior.pack.paradigms for slot in prior.pack.slots(p))
     ranked = sorted(listed, key=lambda ending: (len(ending), ending))
-    return list(dict.fromkeys([*common, *ranked]))[: lattice.MAX_SISTERS]
+    return list(dict.fromkeys([*common, *ranked]))[: knowledge.MAX_SISTERS]
 
 
 def _corpus_table(words: Strings, counts: pl.Series) -> HashTable:
     beginnings, ends = edge_hashes(words)
     keys = (
-        salted(lattice.WORD, ends[words.offsets[:-1]]),
-        salted(lattice.BEGINNING, beginnings),
-        salted(lattice.END, ends),
+        salted(knowledge.WORD, ends[words.offsets[:-1]]),
+        salted(knowledge.BEGINNING, beginnings),
+        salted(knowledge.END, ends),
     )
     amounts = np.ones(len(counts) + 2 * len(ends), np.float32)
     amounts[: len(counts)] = counts.to_numpy()
     return HashTable.of(np.concatenate(keys), amounts)
 
 
-def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame, changes: pl.DataFrame) -> HashTable:
+def _label_table(
+    labels: pl.DataFrame, morphs: pl.DataFrame, changes: pl.DataFrame, vowels: str
+) -> HashTable:
     inner = morphs.filter(~pl.col("last"))
     rooted = labels.drop_nulls("root")
     bare = rooted.filter(pl.col("segments").is_null())
@@ -209,21 +240,23 @@ def _label_table(labels: pl.DataFrame, morphs: pl.DataFrame, changes: pl.DataFra
     split = labels.filter(pl.col("segments").is_not_null(), ~pl.col("open"))
     beginnings, ends = edge_hashes(Strings.of(split["word"]))
     by_char = np.repeat(split["fold"].to_numpy(), split["word"].str.len_chars().to_numpy())
+    skeletons = morphs["surface"].str.replace_many([_VOWEL, *vowels], [_VOWEL])
     counted = [
-        (_hashed(lattice.MORPH, morphs["form"]), morphs["fold"]),
-        (_hashed(lattice.MORPH, bare["root"]), bare["fold"]),
-        (_hashed(lattice.FIRST, rooted["root"]), rooted["fold"]),
-        (_hashed(lattice.SPLIT, opening), later["fold"]),
-        (_hashed(lattice.SPLIT, closing), inner["fold"]),
-        (_hashed(lattice.CUT_AFTER, inner["before"]), inner["fold"]),
-        (_hashed(lattice.CUT_BEFORE, inner["after"]), inner["fold"]),
-        (salted(lattice.CONTEXT, _identities(morphs) + following), morphs["fold"]),
+        (_hashed(knowledge.SKELETON, skeletons), morphs["fold"]),
+        (_hashed(knowledge.MORPH, morphs["form"]), morphs["fold"]),
+        (_hashed(knowledge.MORPH, bare["root"]), bare["fold"]),
+        (_hashed(knowledge.FIRST, rooted["root"]), rooted["fold"]),
+        (_hashed(knowledge.SPLIT, opening), later["fold"]),
+        (_hashed(knowledge.SPLIT, closing), inner["fold"]),
+        (_hashed(knowledge.CUT_AFTER, inner["before"]), inner["fold"]),
+        (_hashed(knowledge.CUT_BEFORE, inner["after"]), inner["fold"]),
+        (salted(knowledge.CONTEXT, _identities(morphs) + following), morphs["fold"]),
         (
-            salted(lattice.REWRITE, hashes(changes["tail"]) + _identities(changes)),
+            salted(knowledge.REWRITE, hashes(changes["tail"]) + _identities(changes)),
             changes["fold"],
         ),
-        (salted(lattice.BEGINNING, beginnings), by_char),
-        (salted(lattice.END, ends), by_char),
+        (salted(knowledge.BEGINNING, beginnings), by_char),
+        (salted(knowledge.END, ends), by_char),
     ]
     keys = np.concatenate([keys for keys, _ in counted])
     folds = np.concatenate([np.asarray(folds) for _, folds in counted])

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morphgold.decompose.kernels import hashing, lattice
+from morphgold.decompose.kernels import hashing, knowledge
 from morphgold.decompose.kernels.crf import best_paths, marginals
 from morphgold.decompose.kernels.templates import Cut, Edge
 
@@ -57,9 +57,9 @@ def test_no_two_templates_share_a_number():
 @given(st.lists(st.text("abs", min_size=1, max_size=4), min_size=1, max_size=20, unique=True))
 def test_the_sisters_of_a_beginning_are_the_endings_that_make_it_a_word(words):
     endings, strings = ["", "s", "ab"], hashing.Strings.of(words)
-    keys = hashing.salted(lattice.BEGINNING, hashing.edge_hashes(strings)[0])
+    keys = hashing.salted(knowledge.BEGINNING, hashing.edge_hashes(strings)[0])
     table = hashing.HashTable.of(keys, np.ones(len(keys), np.float32))
-    sisters = lattice.find_sisters(table, strings, hashing.hashes(endings), 2)
+    sisters = knowledge.find_sisters(table, strings, hashing.hashes(endings), 2)
     assert sisters[hashing.slots(table, keys)].tolist() == [
         sum((word[: i + 1] + ending in words) << k for k, ending in enumerate(endings))
         for word in words

@@ -7,10 +7,13 @@ import polars as pl
 import pytest
 
 from morphgold.decompose import paths
+from morphgold.decompose.grounding import Grounding
 from morphgold.decompose.kernels.forest import predict
 from morphgold.decompose.ranker import Ranker, agrees
 from morphgold.decompose.trees import read_forest
 from morphgold.decompose.unsupervised import Unsupervised
+from morphgold.decompose.vowels import find_vowels
+from morphgold.ingest.wordlists import read_wordfreq
 from morphgold.morphology.analysis import Depth
 from morphgold.morphology.pack import Pack
 from tests import invented
@@ -75,3 +78,37 @@ def test_ranking_needs_no_lightgbm():
     code = "import sys, morphgold.decompose.ranker; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "lightgbm" not in imported
+
+
+def test_vowels_are_found_from_words_alone():
+    words = read_wordfreq("tr")["word"].head(2000)
+    assert {letter for letter in find_vowels(words) if letter.isalpha()} - {"â", "î"} == set(
+        "aeıioöuü"
+    )
+
+
+def test_the_first_answer_has_the_cuts_that_most_answers_share():
+    ranked = pl.DataFrame(
+        {
+            "id": [0, 0, 0, 1, 1],
+            "rank": [0, 1, 2, 0, 1],
+            "segments": ["evlerde", "ev lerde", "ev ler de", "ev", "e v"],
+            "confidence": [0.4, 0.35, 0.25, 0.7, 0.3],
+        }
+    )
+    safest = paths.safest_first(ranked)
+    assert safest["segments"].to_list() == ["ev lerde", "evlerde", "ev ler de", "ev", "e v"]
+    assert safest["rank"].equals(ranked["rank"])
+
+
+def test_a_word_list_is_saved_with_the_ranker_and_is_never_another_languages():
+    prior = Unsupervised(Pack(), invented.counts(invented.words(20)).clear())
+    labels = examples(invented.words(5), Depth.FULL)
+    saved = Ranker(labels, prior, Depth.FULL, "tr").parts()
+    assert "evler" in Grounding.from_parts(saved, prior, Depth.FULL).vocabulary(prior)["word"]
+    assert Grounding.of(labels, prior, Depth.FULL, "mr").listed.is_empty()
+
+
+def test_a_hyphen_ends_the_morph_before_it():
+    label = examples([("co-opted", ["co", "-opt", "ed"], ["co", "opt", "ed"])], Depth.FULL)
+    assert label["segments"].to_list() == ["co- opt ed"]

@@ -7,14 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphgold.compiled.caching import kernel
+from morphgold.decompose.kernels.cues import MAX_EDGES, MorphLattice
 from morphgold.decompose.kernels.hashing import Floats, Ints
-from morphgold.decompose.kernels.lattice import (
-    MAX_EDGES,
-    Knowledge,
-    MorphLattice,
-    build,
-    new_lattice,
-)
+from morphgold.decompose.kernels.knowledge import Knowledge, Words, word_of
+from morphgold.decompose.kernels.lattice import build, new_lattice
 
 NO_CUT, CUT, UNKNOWN = 0, 1, 2
 FINER = 3  # A morph may end here without having the form of the piece that it is part of.
@@ -22,14 +18,6 @@ _NEVER = -1e30
 _NEGLIGIBLE = 4e-3
 
 Doubles = NDArray[np.float64]
-
-
-class Words(NamedTuple):
-    chars: Ints
-    offsets: Ints
-    capital: Ints
-    fold: Ints
-    """0 for a word that is not in training."""
 
 
 class Constraints(NamedTuple):
@@ -44,10 +32,13 @@ class Constraints(NamedTuple):
 
 
 @kernel
-def _scores(lattice: MorphLattice, edges: int, length: int, weights: Floats) -> Doubles:
+def _scores(lattice: MorphLattice, edges: int, bias: Floats, weights: Floats) -> Doubles:
     """Each edge's score, with that of the cut at its end. `weights` has a column for each model."""
-    models = weights.shape[1]
+    length, models = len(bias), weights.shape[1]
     cuts, scores = np.zeros((length + 1, models)), np.zeros((edges, models))
+    for cut in range(1, length):
+        for model in range(models):
+            cuts[cut, model] = bias[cut]
     for i in range(length - 1 + edges):
         edge = i - (length - 1)
         row = MAX_EDGES + 1 + i if edge < 0 else edge
@@ -115,9 +106,9 @@ def learn(
     for word in order:
         first, last, fold = words.offsets[word], words.offsets[word + 1], words.fold[word]
         length = last - first
-        edges = build(lattice, words.chars[first:last], words.capital[word], fold, knowledge)
+        edges = build(lattice, word_of(words, word, knowledge), knowledge)
         allowed = _allowed(lattice, edges, labels.cut[first:last], labels.form[first:last])
-        scores = _scores(lattice, edges, length, weights)
+        scores = _scores(lattice, edges, words.bias[first:last], weights)
         for model in range(len(scores)):
             if held_out[model] == fold:
                 continue
@@ -171,9 +162,9 @@ def propose(
     lattice = new_lattice()
     rows, used = np.empty((16 * len(chosen) + 16, 6)), 0
     for word in chosen:
-        chars = words.chars[words.offsets[word] : words.offsets[word + 1]]
-        edges = build(lattice, chars, words.capital[word], words.fold[word], knowledge)
-        scores = _scores(lattice, edges, len(chars), weights.reshape(-1, 1))[0]
+        spelled = word_of(words, word, knowledge)
+        chars, edges = spelled.chars, build(lattice, spelled, knowledge)
+        scores = _scores(lattice, edges, spelled.bias, weights.reshape(-1, 1))[0]
         best, back = best_paths(lattice.start, lattice.end, scores, len(chars), most)
         _, total = marginals(lattice.start, lattice.end, np.exp(scores), len(chars))
         total = math.log(total) if 0 < total < np.inf else best[-1, 0]

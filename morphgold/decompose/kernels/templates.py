@@ -2,6 +2,8 @@
 
 A weight's place is a hash of its template's number, so saved models depend on the numbers: never
 change or reuse one. "As a word" is a count in the corpus, and "as a morph" one in the labels.
+A skeleton has all vowels alike, so that -lar and -ler share one. A pattern has all consonants
+alike too.
 """
 
 from enum import IntEnum
@@ -26,6 +28,15 @@ class Cut(IntEnum):
     TAIL_CUT_RATE = 12
     TAIL_AND_SISTER = 13
     """Once for each other ending that the head takes in the corpus."""
+
+    # At full depth only.
+    SKELETON_AROUND = 50
+    TAIL_SKELETON = 51
+    PATTERN_AROUND = 52
+    SISTERS_AND_HEAD_LENGTH = 53
+    """How many other endings the head takes."""
+    SISTERS_HERE_AND_NEXT = 54
+    SISTERS_HERE_AND_BEFORE = 55
 
 
 class Edge(IntEnum):
@@ -62,3 +73,22 @@ class Edge(IntEnum):
     AS_ROOT = 39
     AS_WORD_BESIDE_WHOLE_WORD = 40
     REWRITE_AND_SISTER = 41
+
+    # At full depth only.
+    SISTERS = 70
+    AS_BEGINNING = 71
+    """How many words of the corpus begin with the form."""
+    AS_END = 72
+    STANDING_AND_NEXT_4 = 73
+    """Its standing is its rough length, and how often it occurs as a word, a morph and a run."""
+    STANDING_AND_PREVIOUS_4 = 74
+    REWRITE_AND_LAST_3 = 75
+    REWRITE_AND_LAST_6 = 76
+    FIRST_4 = 77
+    PATTERN = 78
+    AS_SKELETON = 79
+    SKELETON_AND_PLACE = 80
+    SKELETON_AND_PREVIOUS_1 = 81
+    SKELETON_AND_NEXT_2 = 82
+    OPENING = 83
+    """How often the word up to this inner morph, restored, occurs as a word, a morph and a run."""
