@@ -8,7 +8,7 @@ from morphgold.decompose.induction.gaps import Floats, Gaps
 from morphgold.decompose.induction.morph_counts import LONGEST, MorphCounts
 from morphgold.morphology.script import lower
 
-_COMMON = 0.002
+_COMMON = 0.001
 """The share of all morphs from which an affix needs no favour."""
 _FEW = 8
 _SHORTEST_STEM = 2

@@ -20,7 +20,7 @@ from morphgold.pipeline.project import AnyPath, Project
 _MOST = 150
 _LEAST_WORDS, _LEAST_UNLABELLED = 3, 12
 # Shares of the words: an affix that fewer have is only suggested, or not even that.
-_LISTED, _SUGGESTED = 0.004, 0.001
+_LISTED, _SUGGESTED = 0.005, 0.001
 _ONE_SCRIPT = 0.98
 
 _OPENING = """\
