@@ -15,7 +15,7 @@ _BASE = 0x5851F42D4C957F2D
 
 def extended(keys: Ints, letters: Ints) -> Ints:
     """The hashes of strings that have each grown by a letter. That of the empty string is 0."""
-    mixed = (keys + letters + 1) * _BASE
+    mixed: Ints = (keys + letters + 1) * _BASE
     return mixed ^ (mixed >> 29)
 
 
@@ -46,7 +46,7 @@ class Gaps:
     @cached_property
     def mirror(self) -> Ints:
         """Where each gap is in `backwards`, and so the other way round too."""
-        return self.firsts[self.word] + self.after
+        return np.asarray(self.firsts[self.word] + self.after)
 
     @cached_property
     def heads(self) -> Ints:
@@ -60,7 +60,7 @@ class Gaps:
     @property
     def hashes(self) -> Ints:
         """Of the whole words."""
-        return self.heads[self.lasts]
+        return self.heads.take(self.lasts)
 
     def starting(self, most: int) -> list[Ints]:
         """The hashes of the next 0, 1, … `most` letters. The end of the word is one more letter."""

@@ -33,7 +33,7 @@ class CutLattice:
         self.gaps, self.scores = gaps, scores
 
     def _score(self, start: Ints, length: Ints) -> Floats:
-        return self.scores[np.minimum(length, len(self.scores)) - 1, start]
+        return np.asarray(self.scores[np.minimum(length, len(self.scores)) - 1, start])
 
     def _steps(self, distance: Ints) -> Iterator[tuple[Ints, Ints]]:
         """The gaps at each distance from an edge, and a column of the lengths that fit in it."""
@@ -52,7 +52,7 @@ class CutLattice:
         for start, length in self._steps(self.gaps.after):
             backward[start] = _log_sum(backward[start + length] + self._score(start, length))
         whole = self._forward[self.gaps.lasts][self.gaps.word]
-        return np.exp(np.minimum(self._forward + backward - whole, 0), dtype=np.float32)
+        return np.asarray(np.exp(np.minimum(self._forward + backward - whole, 0)), np.float32)
 
     def best(self, most: int) -> Cuttings:
         gaps = self.gaps

@@ -44,7 +44,7 @@ def as_frame(words: Sequence[str], gaps: Gaps, ways: Cuttings, root: Floats) -> 
     is_root = (odds == np.maximum.reduceat(odds, firsts)[ways.way]) | ((odds > 0) & (lengths > 2))
     earlier = np.cumsum(is_root) - is_root
     follows_root = earlier > earlier[firsts][ways.way]
-    roles = np.select([is_root, follows_root], [ord("r"), ord("s")], ord("p"))
+    initials = np.select([is_root, follows_root], [ord("r"), ord("s")], ord("p"))
 
     # The letters of all the ways are laid out as one text, with a space or a NUL after each morph.
     letters = Gaps(words).letters
@@ -52,7 +52,8 @@ def as_frame(words: Sequence[str], gaps: Gaps, ways: Cuttings, root: Floats) -> 
     text = letters[np.arange(ends[-1:].sum()) + np.repeat(ways.end + 1 - ends, lengths + 1)]
     is_last = gaps.after[ways.end] == 0
     text[ends - 1] = np.where(is_last, 0, ord(" "))
-    segments, roles = _strings(text), _strings(np.insert(roles, np.flatnonzero(is_last) + 1, 0))
+    segments = _strings(text)
+    roles = _strings(np.insert(initials, np.flatnonzero(is_last) + 1, 0))
     cells = [segments, segments, roles, roles.str.replace_all(".", "u")]
     morphs = dict(zip(MORPH_COLUMNS, cells, strict=True))
     return pl.DataFrame({"id": ways.word, **morphs, "rules": ways.log_probability})
