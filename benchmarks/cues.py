@@ -36,8 +36,8 @@ from morphgold.morphology.pack import Pack, shipped_pack
 LANGUAGES = ("hi", "mr", "gu", "en")
 GOLD_WORDS, GOLD_WEIGHT = 4000, 0.4
 NETWORKS, UNITS, DECAY = 2, 14, 1.5
-# Where a boundary is optional, to leave it out is right, but a little less so.
-UNCUT = 0.6
+# How right it is to leave an optional boundary out. Whoever brings a dictionary wants it made.
+UNCUT, UNCUT_BESIDE_DICTIONARY = 1.2, 0.6
 
 
 class Label(NamedTuple):
@@ -160,11 +160,12 @@ def link_examples(
 ) -> Examples:
     """The stem of each word, and then the parts of each link that is right."""
     lessons = prior.lessons(teaching)
-    linker, stems = lessons.linker(), []
+    linker, stems = lessons.linker, []
     for label, read in zip(labels, prior.readings([label.word for label in labels]), strict=True):
         right = fits(prior, label, [reading[:2] for reading in read])
         if best := next((r for r, fit in zip(read, right, strict=True) if fit), None):
             stems.append(label.inside(best.root, 0, len(best.segments[0])))
+    uncut = UNCUT if teaching.partial.is_empty() else UNCUT_BESIDE_DICTIONARY
     pairs, group, right, none_right, weights = [], [], [], [], []
     for label in stems:  # The list grows.
         if lessons.partly_known(label.word) or not (links := linker.links(label.word)):
@@ -182,7 +183,7 @@ def link_examples(
         group += [len(weights)] * len(links)
         right += true
         # Where no link is right, it is still better to take none.
-        none_right.append(1.0 if not any(true) else 0.0 if label.required else UNCUT)
+        none_right.append(1.0 if not any(true) else 0.0 if label.required else uncut)
         weights.append(weight * label.weight)
     cues = lessons.cues.of(*zip(*pairs, strict=True))
     return Examples(cues, *map(np.array, (group, right, none_right, weights)))
@@ -197,7 +198,7 @@ def fit(sets: Sequence[Examples], steps: int = 250) -> dict:
     right, none_right, weight = (np.concatenate([s[i] for s in sets]) for i in (2, 3, 4))
     may_stop, none_right = np.isfinite(none_right), np.nan_to_num(none_right)
     hits, size = np.bincount(group, right) + none_right, np.bincount(group) + may_stop
-    weight = weight * (hits > 0) * (hits < size)
+    weight = weight * (hits > 0) * (hits != size)
     kept = weight[group] > 0
     cues, group, right = cues[kept], group[kept], right[kept]
     mean, spread = cues.mean(axis=0), cues.std(axis=0).clip(0.25)

@@ -280,16 +280,6 @@ class Pack(_Section):
                     if alternation.applies(start, suffix):
                         yield start + canonical
 
-    def ungrade(self, stem: str, suffix: str) -> Iterator[str]:
-        """What a stem may have been before a suffix changed its inside."""
-        for gradation in self.gradations:
-            if starts_like(gradation.before).fullmatch(suffix):
-                for canonical, surface in gradation.changes.items():
-                    for at in range(len(stem)):
-                        fits = stem.startswith(surface, at)
-                        if fits and starts_like(gradation.after).fullmatch(stem, 0, at):
-                            yield stem[:at] + canonical + stem[at + len(surface) :]
-
 
 @lru_cache(maxsize=1024)
 def ends_like(pattern: str) -> regex.Pattern[str]:

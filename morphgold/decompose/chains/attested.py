@@ -20,12 +20,17 @@ LONGEST_PIECE = 14
 _SHORTEST_BASE = 2
 _CAUTION = 4  # So many stems that speak against a piece are assumed before any is seen.
 _SMALL = 10_000
+_INFLECTED = 0.05
 _LAST = "\U0010ffff"
 
 
 class Side(StrEnum):
     HEAD = "head"
     TAIL = "tail"
+
+
+def may_be_base(form: str) -> bool:
+    return len(form) > 1 and form[0].isalpha()
 
 
 class Edges:
@@ -70,7 +75,8 @@ class Attested:
     def __init__(
         self, corpus: Vocabulary, read: pl.DataFrame, uses: dict[Side, Uses] | None = None
     ) -> None:
-        self.read, roots = read, read["root"].to_list()
+        self.read = read
+        self._roots = roots = read["root"].to_list()
         self.corpus = corpus
         self.forms = list(dict.fromkeys([*corpus.words, *roots]))
         self.rows = dict(zip(self.forms, range(len(self.forms)), strict=True))
@@ -99,16 +105,18 @@ class Attested:
         self.name = np.bincount(groups, corpus.name[rows] * weights, size) / total
         self.uses = uses or {side: self._survey(side) for side in Side}
 
-    def count(self, form: str) -> float:
-        return float(self.counts[self.rows.get(form, -1)])
+    @cached_property
+    def standing(self) -> dict[str, float]:
+        """How readily each form is taken for a part of another. Inflected words seldom are."""
+        weights = (self.counts * np.where(self.is_stem, 1, _INFLECTED))[:-1].tolist()
+        return {form: n for form, n in zip(self.forms, weights, strict=True) if may_be_base(form)}
 
     def as_inflected(self, form: str) -> tuple[list[str], str] | None:
         """The segments and root of a word that is no stem itself, as `amazing` is."""
         row = self.rows.get(form)
         if row is None or self.is_stem[row]:
             return None
-        segments, root = self.read.row(row)
-        return segments.split(" "), root
+        return self.read["segments"][row].split(" "), self._roots[row]
 
     @cached_property
     def stems(self) -> list[str]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from morphgold.decompose.chains.attested import Attested, Side
 from morphgold.decompose.chains.contexts import cosines
 from morphgold.decompose.chains.dictionary import Dictionary
-from morphgold.decompose.chains.links import Kind, StemLink
+from morphgold.decompose.chains.links import Kind, Linker, StemLink
 from morphgold.decompose.chains.network import Cues, Rows
 from morphgold.decompose.chains.vocabulary import ABSENT, rows_of
 from morphgold.morphology.analysis import Morph, Role
@@ -36,7 +36,10 @@ _OF_PART = (
 class LinkCues:
     """A link has a `base`, and an `added` part: its affix, or the last member of a compound."""
 
-    def __init__(self, pack: Pack, attested: Attested, dictionary: Dictionary) -> None:
+    def __init__(
+        self, pack: Pack, attested: Attested, dictionary: Dictionary, linker: Linker
+    ) -> None:
+        self._has_a_suffix = linker.has_a_suffix
         self._pack, self._attested, self._dictionary = pack, attested, dictionary
         self._productive = {Side.HEAD: pack.prefix_set, Side.TAIL: pack.suffix_set}
         self._rare = {Side.HEAD: pack.rare_prefix_set, Side.TAIL: pack.rare_suffix_set}
@@ -121,7 +124,7 @@ class LinkCues:
             form in self._rare[side],
             part.role is Role.ROOT and form in self._pack.closed_forms,
             surface in self._pack.endings,
-            self._has_a_suffix(form),
+            form not in attested.rows and self._has_a_suffix(form),
             attested.strangeness(surface),
             attested.edges.count(side, surface),
             dictionary.cuts[side, surface],
@@ -130,11 +133,6 @@ class LinkCues:
             attested.rows.get(form, ABSENT) if part.role is Role.ROOT else ABSENT,
             pieces.get(in_sandhi, pieces.get(surface, ABSENT)),
         )
-
-    def _has_a_suffix(self, form: str) -> bool:
-        """`globalize` need not occur for `globalization` to be made of it."""
-        listed, stems = self._productive[Side.TAIL], self._attested.rows
-        return any(form[cut:] in listed and form[:cut] in stems for cut in range(3, len(form) - 1))
 
 
 def _is_joined(stem: str, cut: int) -> bool:

@@ -93,7 +93,6 @@ class Lessons:
     ) -> None:
         self._pack, self._attested, self._network = pack, attested, network
         self._dictionary = dictionary.Dictionary(teaching.partial)
-        self.cues = LinkCues(pack, attested, self._dictionary)
         self.stems: dict[str, tuple[Morph, ...]] = {}
         """Those that a label or a statement analyses."""
         self.denied: set[Piece] = set()
@@ -117,10 +116,12 @@ class Lessons:
             if morphs.total() >= _PATTERN
         }
         self.taught = Taught(usual | self._affirmed, self._rewrites)
-        self._shifts = self._fit(self.linker())
+        self.linker = Linker(pack, attested, self._dictionary, self.taught)
+        self.cues = LinkCues(pack, attested, self._dictionary, self.linker)
+        self._shifts = self._fit(self.linker)
 
-    def linker(self, *, loose: bool = False) -> Linker:
-        return Linker(self._pack, self._attested, self._dictionary, self.taught, loose=loose)
+    def loose_linker(self) -> Linker:
+        return Linker(self._pack, self._attested, self._dictionary, self.taught, loose=True)
 
     def partly_known(self, stem: str) -> Sequence[Morph]:
         """The pieces that the pack or a label of depth `partial` gives a stem, if either does."""

@@ -58,7 +58,8 @@ class Families(NamedTuple):
     """For each `family`, over its forms in the corpus: their number, their log frequencies, how
     much they seem to be its own, the rates of their slots, and the rows of the two commonest."""
     slots: Floats
-    """For each slot: the rate of families that fill it, and of its matches that seem true."""
+    """For each slot: the rate of families that fill it, the rate of its matches that seem true,
+    and by how much its words are commoner than their sisters."""
     uses: Floats
     """For each slot, how its words are used."""
 
@@ -137,8 +138,12 @@ class Paradigms:
         family = rows_of(self._family_rows, columns.families)
         forms, mass, claimed, coverage, first, second = self._by_family[:, family]
         is_counted = (host != ABSENT) & (family != ABSENT)  # No word is evidence for itself.
-        rough = self._rough(columns, mass - corpus.frequency[host] * is_counted)
-        rate, reliability = self.families.slots[:, slot]
+        support = mass - corpus.frequency[host] * is_counted
+        rough = self._rough(columns, support)
+        rate, reliability, usual_surplus = self.families.slots[:, slot]
+        # पानी is far commoner than a feminine infinitive of पाना would be.
+        others = forms - is_counted
+        surplus = corpus.frequency[host] - support / others.clip(1) - usual_surplus
         sister = np.where(first == host, second, first).astype(np.intp)
         claimed = np.log1p((claimed - rough * is_counted).clip(0))
         coverage = np.sqrt((coverage - rate * is_counted).clip(0))
@@ -163,7 +168,8 @@ class Paradigms:
             "rough_log": np.log(rough + 1e-3),
             "slot_rate": np.sqrt(rate),
             "slot_reliability": reliability,
-            "sisters": np.log1p(forms - is_counted),
+            "sisters": np.log1p(others),
+            "surplus": surplus * (others > 0),
             "sister_frequency": corpus.frequency[sister],
             "sisters_claimed": claimed,
             "sisters_claimed_gap": best_claimed[columns.word] - claimed,
@@ -233,6 +239,13 @@ class Paradigms:
         rate = np.zeros(size)
         rate[filled["slot"].to_numpy()] = filled["rate"]
         reliability = (np.bincount(slot, rough, size) + 1) / (np.bincount(slot, None, size) + 2)
+        sisters = forms.select(pl.len().over("family") - 1).to_series().to_numpy()
+        mass, filling = forms["mass"].to_numpy(), forms["slot"].to_numpy()
+        surplus = mass - (support[columns.slot != _WHOLE] - mass) / sisters.clip(1)
+        trust = forms["claimed"].to_numpy() * sisters.clip(0, 5)
+        usual = np.bincount(filling, surplus * trust, size) / (
+            np.bincount(filling, trust, size) + 5
+        )
         table = forms.with_columns(coverage=rate[forms["slot"].to_numpy()]).group_by("family")
         table = table.agg(
             pl.len(),
@@ -241,7 +254,7 @@ class Paradigms:
             second=pl.col("row").slice(1, 1).first().fill_null(ABSENT).cast(pl.Int32),
         )
         uses = pooled(corpus.use[columns.host], slot, rough**2 * frequency, size)
-        return Families(table.sort("family"), np.float32([rate, reliability]).round(4), uses)
+        return Families(table.sort("family"), np.float32([rate, reliability, usual]).round(4), uses)
 
 
 class _Columns:

@@ -38,7 +38,7 @@ class StemSplitter:
 
     def __init__(self, lessons: Lessons, *, loose: bool = False, taught_only: bool = False) -> None:
         self._lessons, self._taught_only = lessons, taught_only
-        self._linker = lessons.linker(loose=loose)
+        self._linker = lessons.loose_linker() if loose else lessons.linker
         self._least = _LEAST_LOOSE if loose else _LEAST
         self._links: dict[str, list[tuple[float, StemLink]]] = {}
         self._splits: dict[str, list[Way]] = {}
