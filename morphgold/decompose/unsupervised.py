@@ -15,6 +15,7 @@ from morphgold.decompose.chains.contexts import Contexts
 from morphgold.decompose.chains.lessons import Lessons, Teaching
 from morphgold.decompose.chains.network import Network, shipped_weights
 from morphgold.decompose.chains.paradigms import Families, ParadigmReading, Paradigms
+from morphgold.decompose.chains.spelling import Spelling
 from morphgold.decompose.chains.stems import Splitter, StemSplitter
 from morphgold.decompose.chains.vocabulary import Vocabulary
 from morphgold.decompose.imdp import find_atoms
@@ -53,6 +54,7 @@ class Unsupervised:
             "counts": self.cased,
             "weights": self.weights,
             "read": self.attested.read,
+            "spelling": self.attested.spelling._asdict(),
             **nested("contexts", self._contexts._asdict()),
             **nested("families", self.paradigms.families._asdict()),
         }
@@ -113,7 +115,7 @@ class Unsupervised:
     def attested(self) -> Attested:
         if saved := self._saved:
             uses = {side: Uses(**under(side, saved)) for side in Side}
-            return Attested(self._corpus, saved["read"], uses)
+            return Attested(self._corpus, saved["read"], uses, Spelling(**saved["spelling"]))
         words = self._corpus.words
         if self.given_pack.paradigms:
             readings = progress.track(self.readings(words), "Finding stems", len(words))

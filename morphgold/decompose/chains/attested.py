@@ -1,12 +1,9 @@
 """What the corpus says of a stem, and of a piece of one: whether it recurs, and how it combines."""
 
-import math
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Collection
 from enum import StrEnum
 from functools import cached_property, lru_cache
-from itertools import repeat
 
 import numpy as np
 import polars as pl
@@ -14,6 +11,7 @@ from numpy.typing import NDArray
 
 from morphgold.decompose.chains.contexts import cosines, pooled
 from morphgold.decompose.chains.network import Floats
+from morphgold.decompose.chains.spelling import Spelling
 from morphgold.decompose.chains.vocabulary import Vocabulary, rows_of
 
 LONGEST_PIECE = 14
@@ -73,7 +71,11 @@ class Attested:
     """
 
     def __init__(
-        self, corpus: Vocabulary, read: pl.DataFrame, uses: dict[Side, Uses] | None = None
+        self,
+        corpus: Vocabulary,
+        read: pl.DataFrame,
+        uses: dict[Side, Uses] | None = None,
+        spelling: Spelling | None = None,
     ) -> None:
         self.read = read
         self._roots = roots = read["root"].to_list()
@@ -104,6 +106,9 @@ class Attested:
         total = np.bincount(groups, weights, size) + 1e-9
         self.name = np.bincount(groups, corpus.name[rows] * weights, size) / total
         self.uses = uses or {side: self._survey(side) for side in Side}
+        self.spelling = spelling or Spelling.of(
+            {s: self.inflections[self.rows[s]] for s in self.stems}
+        )
 
     @cached_property
     def standing(self) -> dict[str, float]:
@@ -123,41 +128,6 @@ class Attested:
         """Most stems that a large corpus has once are typos and names, and are left out."""
         least = 1 + (np.count_nonzero(self.family_counts > 1) > _SMALL)
         return [self.forms[row] for row in np.flatnonzero(self.family_counts >= least).tolist()]
-
-    def information(self, piece: str) -> float:
-        """How unlikely its letters are to meet by chance. Unlike a length, it suits any script."""
-        return sum(map(self._information.get, piece, repeat(3.0)))
-
-    @cached_property
-    def _information(self) -> dict[str, float]:
-        letters = Counter("".join(self.stems))
-        return {letter: math.log((letters.total() + 1) / n) for letter, n in letters.items()}
-
-    def strangeness(self, piece: str) -> float:
-        """How unlike the words that inflect it is spelled, as loans and names are."""
-        pairs = list(map(str.__add__, f" {piece}", f"{piece} "))
-        return sum(map(self._strangeness.get, pairs, repeat(0.5))) / math.sqrt(len(pairs))
-
-    @cached_property
-    def _strangeness(self) -> dict[str, float]:
-        """The log odds that a pair of letters is in a stem with a single form."""
-        stems = sorted(self.stems, key=lambda stem: -self.inflections[self.rows[stem]])
-        many = sum(self.inflections[self.rows[stem]] > 2 for stem in stems)
-        texts = (f" {' '.join(some)} " for some in (stems[:many], stems[many:]))
-        usual, others = (Counter(map(str.__add__, text, text[1:])) for text in texts)
-        scale = (usual.total() + 1) / (others.total() + 1)
-        return {pair: math.log((n * scale + 3) / (usual[pair] + 3)) for pair, n in others.items()}
-
-    def seam(self, letters: str) -> float:
-        """How seldom short stems have these letters in a row. They are mostly roots."""
-        return -math.log((self._in_short_stems[letters] + 0.5) / (len(self.stems) + 1)) / 4
-
-    @cached_property
-    def _in_short_stems(self) -> Counter[str]:
-        short = sorted(self.stems, key=len)[: len(self.stems) // 3]
-        return Counter(
-            stem[at : at + n] for stem in short for n in (2, 3) for at in range(len(stem) - n + 1)
-        )
 
     @cached_property
     def edges(self) -> Edges:

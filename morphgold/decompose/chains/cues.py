@@ -75,8 +75,8 @@ class LinkCues:
             "branching_after": head["edge"] - onward,
             "branching_before": tail["edge"] - backward,
             "name": attested.name[stem],
-            "strangeness": [attested.strangeness(text) for text in stems],
-            "seam": [attested.seam(text[max(0, cut - 2) : cut + 1]) for text, cut in cuts],
+            "strangeness": [attested.spelling.strangeness(text) for text in stems],
+            "seam": [attested.spelling.seam(text[max(0, cut - 2) : cut + 1]) for text, cut in cuts],
             "in_dictionary": [cut in self._dictionary.boundaries(text) for text, cut in cuts],
             "name_ending": [text.endswith(self._name_endings) for text in stems],
             "capitalised": attested.capitalised[stem],
@@ -118,14 +118,14 @@ class LinkCues:
         pieces = attested.uses[side].rows
         in_sandhi = fold(form) if side is Side.TAIL and form != surface else surface
         return (
-            min(attested.information(surface), _ENOUGH_INFORMATION) / 4,
+            min(attested.spelling.information(surface), _ENOUGH_INFORMATION) / 4,
             form != surface,
             form in self._productive[side],
             form in self._rare[side],
             part.role is Role.ROOT and form in self._pack.closed_forms,
             surface in self._pack.endings,
             form not in attested.rows and self._has_a_suffix(form),
-            attested.strangeness(surface),
+            attested.spelling.strangeness(surface),
             attested.edges.count(side, surface),
             dictionary.cuts[side, surface],
             dictionary.edges.count(side, surface),

@@ -271,7 +271,7 @@ class Lessons:
             return shift
         # However real the affix, a short base is there by chance: बे|टी.
         base = link.tail if link.kind is Kind.PREFIX else link.head
-        shortness = max(0.0, _SHORT - self._attested.information(base.surface or "")) / 4
+        shortness = max(0.0, _SHORT - self._attested.spelling.information(base.surface or "")) / 4
         return shift * max(0.0, 1 - shortness * (link.kind is not Kind.COMPOUND))
 
 

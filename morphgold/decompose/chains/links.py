@@ -142,7 +142,9 @@ class Linker:
         def likelihood(seam: Seam) -> float:
             # विद्यालय has आलय and not लय, because पुस्तकालय and हिमालय can have nothing else.
             joins = uses.share[uses.rows.get(fold(seam[1]), -1)] + 0.02
-            return float(joins**4 * self._weight(head, seam[0]) * self._weight(tail, seam[1]))
+            return float(
+                joins * (self._weight(head, seam[0]) * self._weight(tail, seam[1])) ** 0.06
+            )
 
         first, second = max(both, key=likelihood) if len(both) > 1 else both[0]
         return StemLink(Morph(head, first, _ROOT), Morph(tail, second, _ROOT), Kind.COMPOUND)
