@@ -25,6 +25,19 @@ def likely(ranked: pl.DataFrame) -> pl.DataFrame:
     return ranked.select("id", *frames.MORPH_COLUMNS, "confidence")
 
 
+def distinct(guesses: list[Guess]) -> list[Guess]:
+    """मानव|ता is one split, whether ता is taken for an ending or for a suffix."""
+    if len(guesses) == 1:
+        return guesses
+    pooled: dict[tuple[str | None, ...], Guess] = {}
+    for guess in guesses:
+        first = pooled.setdefault(key := tuple(m.surface for m in guess.morphs), guess)
+        if first is not guess:
+            pooled[key] = first._replace(confidence=first.confidence + guess.confidence)
+    best, *others = pooled.values()
+    return [best, *sorted(others, key=lambda guess: -guess.confidence)]
+
+
 class Assembly:
     """`depth` is that of the readings."""
 

@@ -9,10 +9,11 @@ import polars as pl
 from morphgold import progress
 from morphgold.decompose import learning, paths, predictions
 from morphgold.decompose.archive import nested, read_archive, taking_apart, under, write_archive
-from morphgold.decompose.assembly import Assembly, likely
+from morphgold.decompose.assembly import Assembly, distinct, likely
 from morphgold.decompose.chains.lessons import Stated, Teaching
 from morphgold.decompose.chains.paradigms import ParadigmReading
-from morphgold.decompose.chains.stems import Splitter, StemSplitter
+from morphgold.decompose.chains.stems import StemSplitter
+from morphgold.decompose.closed import LISTED, with_closed_classes
 from morphgold.decompose.learning import Recipe, SavedRanker, Trained
 from morphgold.decompose.predictions import Guess
 from morphgold.decompose.roles import Roles, count_roles
@@ -26,7 +27,6 @@ from morphgold.morphology.script import lower
 _BATCH = 50_000
 _MOST_UNSEEN = 3000
 _UNGUIDED = 0.75
-_LISTED = 0.99
 _SURE = 0.9
 _ANSWERS = {
     **dict.fromkeys(("word", "segments", "canonical", "depth"), pl.String),
@@ -134,62 +134,50 @@ class Segmenter:
     def guess(self, words: Sequence[str]) -> Iterator[tuple[str, list[Guess]]]:
         for start in range(0, len(words), _BATCH):
             batch = words[start : start + _BATCH]
-            readings = self.readings(batch)
-            guesses = self._assembly.guesses(
-                readings, self._splitter(readings), self._grammar(batch)
-            )
+            guesses = self._guesses(batch)
             yield from ((word, guesses[n]) for n, word in enumerate(batch))
+
+    def _guesses(self, words: Sequence[str]) -> dict[int, list[Guess]]:
+        guesses = self._assembly.guesses(self.readings(words), self._stems, self._grammar(words))
+        if self.trained.depth is Depth.FULL:  # Its confidences are about the canonical forms.
+            return guesses
+        return {number: distinct(its_guesses) for number, its_guesses in guesses.items()}
 
     def readings(self, words: Sequence[str]) -> pl.DataFrame:
         """`id`, which is a word's place among `words`, the packed morphs and `confidence`."""
         asked = (
             pl.Series("word", words, pl.String).to_frame().with_columns(id=pl.int_range(pl.len()))
         )
-        settled = self._settled(asked)
-        asked = asked.join(settled, on="id", how="anti", maintain_order="left")
-        remembered = asked.join(self._remembered, on="word", maintain_order="left_right")
-        parts = [settled, remembered.drop("word")]
-        new = asked.join(self._remembered, on="word", how="anti", maintain_order="left")
-        for batch in new.iter_slices(_BATCH):
-            ranked = (self.trained.ranker or self.prior).rank(
-                paths.queries(batch["word"].to_list())
-            )
+        labelled = self.teaching.endings.drop("reviewed").with_columns(confidence=LISTED)
+        parts = []
+        for settled in (labelled, self._remembered):
+            parts.append(asked.join(settled, on="word", maintain_order="left_right").drop("word"))
+            asked = asked.join(settled, on="word", how="anti", maintain_order="left")
+        for batch in asked.iter_slices(_BATCH):
+            queries = paths.queries(batch["word"].to_list())
+            ranked = (self.trained.ranker or self.prior).rank(queries)
             if self.is_unguided:
                 ranked = ranked.with_columns(self._humbled(pl.col("confidence")))
-            ranked = likely(ranked)
+            ranked = with_closed_classes(likely(ranked), queries, self.prior.given_pack)
             parts.append(ranked.with_columns(batch["id"].gather(ranked["id"])))
-        return pl.concat(parts).sort("id", maintain_order=True)
+        readings = pl.concat(parts, how="diagonal").sort("id", maintain_order=True)
+        return readings.select("id", *frames.MORPH_COLUMNS, "confidence")
 
     def _grammar(self, words: Sequence[str]) -> dict[int, ParadigmReading]:
         """By their places, the endings that the pack is sure of, where labels may see none."""
-        taught = self.trained.ranker or len(self.teaching.endings)
-        if not taught or self.trained.depth is Depth.FULL or not self.prior.given_pack.paradigms:
+        if self.trained.depth is Depth.FULL or not self.prior.given_pack.paradigms:
             return {}
-        decided = set(self.teaching.endings.filter("reviewed")["word"])
+        is_reviewed = dict(self.teaching.endings.select("word", "reviewed").iter_rows())
+        # Without a ranker, only a label's reading is not the pack's own.
+        asked = {
+            number: lower(word)
+            for number, word in enumerate(words)
+            if not is_reviewed.get(word, not self.trained.ranker)
+        }
+        readings = zip(asked, self.prior.readings(list(asked.values())), strict=True)
         return {
-            number: best
-            for number, (best, *_) in enumerate(self.prior.readings(list(map(lower, words))))
-            if best.probability > _SURE and len(best.segments) > 1 and words[number] not in decided
+            n: best for n, (best, *_) in readings if best.probability > _SURE and best.segments[1:]
         }
-
-    def _settled(self, asked: pl.DataFrame) -> pl.DataFrame:
-        """The readings that a label or a closed class gives, which no ranker is asked about."""
-        closed = self.prior.given_pack.closed_forms
-        listed = [
-            (number, " ".join(form.segments), " ".join((form.root, *form.endings)), _LISTED)
-            for word, number in asked.iter_rows()
-            if (form := closed.get(lower(word)))
-        ]
-        schema = {"id": pl.Int64} | {
-            n: _READINGS[n] for n in ("segments", "canonical", "confidence")
-        }
-        readings = [
-            asked.join(self.teaching.endings, on="word").with_columns(confidence=_LISTED),
-            pl.DataFrame(listed, schema, orient="row"),
-            self._remembered.clear(),
-        ]
-        settled = pl.concat(readings, how="diagonal").unique("id", keep="first")
-        return settled.select("id", *frames.MORPH_COLUMNS, "confidence")
 
     @property
     def is_unguided(self) -> bool:
@@ -198,9 +186,6 @@ class Segmenter:
 
     def _humbled(self, confidence: pl.Expr) -> pl.Expr:
         return confidence.clip(None, _UNGUIDED)
-
-    def _splitter(self, ranked: pl.DataFrame) -> Splitter | None:
-        return self._stems
 
     @cached_property
     def _stems(self) -> StemSplitter | None:

@@ -133,18 +133,29 @@ class Lessons:
             morphs = map(Morph, label.surfaces, label.forms)
         else:
             return ()
-        return with_roles(Analysis(stem, tuple(morphs)), self._pack).morphs
+        return list(
+            map(self._in_a_stem, with_roles(Analysis(stem, tuple(morphs)), self._pack).morphs)
+        )
+
+    def _in_a_stem(self, morph: Morph) -> Morph:
+        """An affix of a stem is no ending, however it is spelled."""
+        is_open = morph.role is not Role.ROOT and morph.function is Function.UNKNOWN
+        return (
+            morph._replace(function=Function.DERIVATIONAL)
+            if is_open and self._pack.endings
+            else morph
+        )
 
     def is_taught(self, link: StemLink) -> bool:
         cuts = self._dictionary.cuts
         return any(piece in self.taught.morphs or cuts[piece] >= _PATTERN for piece in link.pieces)
 
     def inflected(self, form: str) -> tuple[tuple[str, str], list[Morph]] | None:
-        """The surface and root of an inflected word's stem, and its endings."""
+        """The surface and root of an inflected word's stem, and its endings, as part of a stem."""
         if form in self.stems or (read := self._attested.as_inflected(form)) is None:
             return None
         (surface, *endings), root = read
-        return (surface, root), list(map(self._pack.ending, endings))
+        return (surface, root), [self._in_a_stem(Morph(e, e, Role.SUFFIX)) for e in endings]
 
     def _stem(self, morphs: tuple[Morph, ...]) -> tuple[Morph, ...]:
         """Without its inflection, in lower case, and spelled as a word of its own."""
@@ -189,13 +200,7 @@ class Lessons:
     ) -> None:
         piece = side, morph.surface or ""
         stem, cut = _spelled(morphs), len(_spelled(morphs[:place]))
-        if (
-            morph.role is not Role.ROOT
-            and morph.function is Function.UNKNOWN
-            and self._pack.endings
-        ):
-            morph = morph._replace(function=Function.DERIVATIONAL)
-        self._seen[piece][morph] += 1
+        self._seen[piece][self._in_a_stem(morph)] += 1
         self._trials.append(Trial(stem, cut, True, weight, (piece,)))
 
     def _read_rewrite(self, morphs: Sequence[Morph]) -> None:

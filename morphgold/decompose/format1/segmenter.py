@@ -16,6 +16,7 @@ from morphgold.decompose.chains.stems import Splitter, Way
 from morphgold.decompose.format1.paradigms import FirstParadigms
 from morphgold.decompose.imdp import Candidate, Matcher, Span, best_cover, find_atoms
 from morphgold.decompose.learning import Trained, load_ranker
+from morphgold.decompose.predictions import Guess
 from morphgold.decompose.roles import Roles
 from morphgold.decompose.segmenter import Segmenter
 from morphgold.decompose.unsupervised import Unsupervised
@@ -40,8 +41,9 @@ class FirstSegmenter(Segmenter):
         trained = Trained(depth, ranker, roles, parts["checks"], parts["unseen"])
         super().__init__(prior, trained, Teaching.nothing(), parts["checks"])
 
-    def _grammar(self, words: Sequence[str]) -> dict[int, ParadigmReading]:
-        return {}
+    def _guesses(self, words: Sequence[str]) -> dict[int, list[Guess]]:
+        readings = self.readings(words)
+        return self._assembly.guesses(readings, self._splitter(readings))
 
     def _humbled(self, confidence: pl.Expr) -> pl.Expr:
         return confidence * _UNGUIDED
