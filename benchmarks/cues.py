@@ -36,8 +36,9 @@ from morphgold.morphology.pack import Pack, shipped_pack
 LANGUAGES = ("hi", "mr", "gu", "en")
 GOLD_WORDS, GOLD_WEIGHT = 4000, 0.4
 NETWORKS, UNITS, DECAY = 2, 14, 1.5
-# How right it is to leave an optional boundary out. Whoever brings a dictionary wants it made.
-UNCUT, UNCUT_BESIDE_DICTIONARY = 1.2, 0.6
+# To leave an optional boundary out is so many times as right as to make it: re~member is opaque.
+# But whoever brings a dictionary wants such boundaries.
+UNCUT, UNCUT_BESIDE_DICTIONARY = 2.0, 0.6
 
 
 class Label(NamedTuple):
@@ -78,7 +79,7 @@ def cuts_of(segments: Sequence[str]) -> list[int]:
 
 
 def corpora(data: Path, lang: str, cache: Path) -> Iterator[tuple[Unsupervised, float]]:
-    """All the text; its commonest words alone; those as a bare list; and a little of it."""
+    """All the text, its commonest words alone, those as a bare list, and a little of it."""
     if not (cache / lang).exists():
         with Workspace.init(cache / lang, database_url="") as workspace:
             workspace.ingest_corpus(sorted(data.glob(f"text/{lang}_*")), lang=lang, name="text")
@@ -271,7 +272,7 @@ def main() -> None:
     weights = {"endings": fit(endings)}
     links = []
     for prior, labels, _, teachings, weight in cases:
-        prior.weights = weights | {"links": network.shipped_weights()["links"]}
+        prior.weights = {**prior.weights, **weights}
         links += [link_examples(prior, labels, t, weight / len(teachings)) for t in teachings]
     network.SHIPPED.write_text(written(weights | {"links": fit(links)}), encoding="utf-8")
 

@@ -51,7 +51,7 @@ def taking_apart(path: Path) -> Iterator[None]:
     """Names the file if its parts do not make a model."""
     try:
         yield
-    except (KeyError, IndexError, ValueError) as error:
+    except (KeyError, IndexError, TypeError, ValueError) as error:
         raise InputError(path, None, f"is not a whole morphgold model ({error!r})") from error
 
 

@@ -43,6 +43,8 @@ class Unsupervised:
         self.weights = shipped_weights()
         self._sentences = sentences
         self._saved: Parts = {}
+        self._families: Families | None = None
+        self._surveyed: tuple[pl.DataFrame, dict[Side, Uses], Spelling] | None = None
 
     def parts(self) -> Parts:
         """All that takes long to build, and the weights, which a later release may change."""
@@ -70,6 +72,9 @@ class Unsupervised:
         prior.pack = Pack.model_validate(parts["mined"]) if parts["mined"] else prior.given_pack
         prior.weights, prior._saved = parts["weights"], parts
         prior._contexts = Contexts(**under("contexts", parts))
+        prior._families = Families(**under("families", parts))
+        uses = {side: Uses(**under(side, parts)) for side in Side}
+        prior._surveyed = parts["read"], uses, Spelling(**parts["spelling"])
         return prior
 
     @cached_property
@@ -104,8 +109,7 @@ class Unsupervised:
 
     @cached_property
     def paradigms(self) -> Paradigms:
-        saved = under("families", self._saved)
-        return Paradigms(self.pack, self._corpus, Families(**saved) if saved else None)
+        return Paradigms(self.pack, self._corpus, self._families)
 
     def readings(self, words: Sequence[str]) -> Iterator[list[ParadigmReading]]:
         """The endings that each word, in lower case, may have."""
@@ -113,9 +117,8 @@ class Unsupervised:
 
     @cached_property
     def attested(self) -> Attested:
-        if saved := self._saved:
-            uses = {side: Uses(**under(side, saved)) for side in Side}
-            return Attested(self._corpus, saved["read"], uses, Spelling(**saved["spelling"]))
+        if self._surveyed:
+            return Attested(self._corpus, *self._surveyed)
         words = self._corpus.words
         if self.given_pack.paradigms:
             readings = progress.track(self.readings(words), "Finding stems", len(words))

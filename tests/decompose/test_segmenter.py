@@ -74,7 +74,7 @@ def test_a_model_is_saved_whole_the_same_each_time_and_without_pickle(model, tmp
         Segmenter.load(write(tmp_path, "c", "text"))
 
 
-@pytest.mark.parametrize("lost", ["stems", "ranker/weights"])
+@pytest.mark.parametrize("lost", ["prior/read", "prior/families/slots", "ranker/weights"])
 def test_a_model_that_lacks_a_part_is_refused_by_name(model, tmp_path, lost):
     model.save(path := tmp_path / "model.zip")
     write_archive(path, {name: p for name, p in read_archive(path).items() if name != lost})

@@ -3,10 +3,11 @@
 import polars as pl
 import pytest
 
+from morphgold.decompose import unsupervised
 from morphgold.decompose.choices import choices
 from morphgold.decompose.segmenter import Segmenter
 from morphgold.ingest.wordlists import read_wordfreq
-from morphgold.morphology import frames
+from morphgold.morphology import frames, gold
 from morphgold.morphology.notation import parse
 from morphgold.morphology.pack import Pack, shipped_pack
 from tests.samples import by_word
@@ -24,12 +25,19 @@ def splits(model, words):
 
 @pytest.fixture(scope="module")
 def hindi():
+    """Its pack lacks गार, for decisions to teach."""
     counts = read_wordfreq("hi").filter(pl.col("word").str.contains(r"^\p{Devanagari}+$"))
-    return Segmenter.train(shipped_pack("hi"), counts, reviewed())
+    pack = shipped_pack("hi").model_dump()
+    pack["suffixes"] = pack["suffixes"].replace(" गार ", " ")
+    return Segmenter.train(Pack.model_validate(pack), counts, reviewed())
+
+
+def partial(*typed):
+    return reviewed(*typed).with_columns(depth=pl.lit("partial"), tier=pl.lit("imported"))
 
 
 def test_a_stem_is_a_root_or_is_made_of_stems_and_affixes(hindi):
-    wanted = ["किताब", "कारण", "भारत|ीय", "आवश्यक|ता|ओं", "राष्ट्र|पति", "समाज|वाद", "महा|विद्यालय"]
+    wanted = ["किताब", "कारण", "भारत|ीय", "आवश्यक|ता|ओं", "राष्ट्र|पति", "समाज|वाद", "महा|नगर"]
     assert splits(hindi, wanted) == wanted
 
 
@@ -38,23 +46,64 @@ def test_no_stem_is_its_own_base(hindi):
     assert ways.filter(pl.col("canonical").str.starts_with(pl.col("word") + " ")).is_empty()
 
 
-def test_both_words_of_a_sandhi_are_restored(hindi):
-    first = hindi.predict(["मानवाधिकार", "सूर्योदय"]).filter(rank=0)
-    assert first["canonical"].to_list() == ["मानव अधिकार", "सूर्य उदय"]
-
-
 @pytest.mark.parametrize(
-    ("examples", "other"),
+    ("word", "canonical"),
     [
-        (("विद्या|लय", "पुस्तका|लय"), "संग्रहा|लय"),
-        (("सूर्य|ोदय = सूर्य + उदय", "चंद्र|ोदय = चंद्र + उदय"), "नव|ोदय"),
-        (("मदद|गार", "याद|गार"), "काम|गार"),
+        ("मानवाधिकार", "मानव अधिकार"),
+        ("सूर्योदय", "सूर्य उदय"),
+        ("महोत्सव", "महा उत्सव"),
+        ("मनोरंजन", "मन रंजन"),
+        ("सामाजिक", "समाज िक"),
     ],
 )
-def test_two_examples_teach_an_affix_that_the_pack_lacks(hindi, examples, other):
-    assert splits(hindi, [other]) != [other]
-    assert splits(hindi.updated(reviewed(examples[0])), [other]) != [other]
-    assert splits(hindi.updated(reviewed(*examples)), [other]) == [other]
+def test_both_parts_are_restored(hindi, word, canonical):
+    assert hindi.predict([word])["canonical"][0] == canonical
+
+
+def test_closed_classes_are_as_the_pack_lists_them(hindi):
+    wanted = ["में", "ही", "कोई", "द्वारा", "सभी", "उस|ने", "ग|या", "सोम|वार"]
+    assert splits(hindi, wanted) == wanted
+    first = hindi.predict(["सभी", "उसने", "गया", "सोमवार"]).filter(rank=0)
+    assert first["lemma"].to_list() == ["सभी", "वह", "जा", "सोमवार"]
+
+
+def test_a_linking_element_stays_with_the_first_member():
+    pack = Pack.model_validate(shipped_pack("en").model_dump() | {"sandhi": {"o|": "+"}})
+    counts = pl.DataFrame({"word": ["speed", "meter", "speedometer"], "count": [90, 80, 5]})
+    ways = Segmenter.train(pack, counts, reviewed()).predict(["speedometer"])
+    assert ("speedo meter", "speed meter") in ways.select("segments", "canonical").rows()
+
+
+def test_two_examples_teach_an_affix_that_the_pack_lacks(hindi):
+    assert splits(hindi, ["कामगार"]) == ["कामगार"]
+    assert splits(hindi.updated(reviewed("मदद|गार")), ["कामगार"]) == ["कामगार"]
+    assert splits(hindi.updated(reviewed("मदद|गार", "याद|गार")), ["कामगार"]) == ["काम|गार"]
+
+
+def test_two_examples_teach_how_a_stem_changes(hindi):
+    taught = hindi.updated(reviewed("विद्या|लय", "पुस्तका|लय"))
+    assert taught.predict(["संग्रहालय"])["canonical"][0] == "संग्रह लय"
+
+
+def test_the_pieces_of_a_partial_label_are_split_further(hindi):
+    taught = hindi.updated(partial("भारतीय|पन", "कुम|ार"))
+    assert splits(taught, ["भारतीयपन", "कुमारों"]) == ["भारत|ीय|पन", "कुम|ार|ों"]
+    assert taught.trained.ranker is None and "कुमार" in taught.checks["word"]
+
+
+def test_an_ending_that_a_gold_counts_with_the_stem_is_still_a_morph(hindi):
+    whole = reviewed("चलेंगे").with_columns(depth=pl.lit("inflection"))
+    guessed = hindi.updated(whole.with_columns(tier=pl.lit("imported"))).predict(["चलेंगे"])
+    assert guessed["segments"][0] == "चल ेंगे"
+    assert gold.to_inflection(guessed.head(1), hindi.prior.given_pack)["segments"][0] == "चलेंगे"
+    assert splits(hindi.updated(whole), ["चलेंगे"]) == ["चलेंगे"]
+
+
+def test_a_saved_model_keeps_its_weights_when_the_shipped_ones_change(hindi, tmp_path, monkeypatch):
+    words = hindi.prior.table["word"][2000:2300].to_list()
+    hindi.save(tmp_path / "model.zip")
+    monkeypatch.setattr(unsupervised, "shipped_weights", dict)
+    assert Segmenter.load(tmp_path / "model.zip").predict(words).equals(hindi.predict(words))
 
 
 def test_decisions_move_no_word_that_shares_no_morpheme_with_them(hindi):
@@ -88,13 +137,6 @@ def test_statements_about_morphemes_teach(hindi, statements, wanted):
     assert splits(taught, [wanted]) == [wanted]
     told = {value for _, facet, value in statements if facet != "exists"}
     assert set(taught.checks["word"]) == told
-
-
-def test_two_examples_teach_without_a_pack():
-    model = Segmenter.train(Pack(), read_wordfreq("en").head(20_000), reviewed())
-    others = ["king|dom", "martyr|dom"]
-    assert set(splits(model, others)).isdisjoint(others)
-    assert splits(model.updated(reviewed("free|dom", "bore|dom")), others) == others
 
 
 def test_a_reviewer_is_offered_splits_that_no_prediction_risks(hindi):

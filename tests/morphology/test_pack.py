@@ -44,6 +44,11 @@ def test_alternations_run_both_ways(line):
         ('[[paradigms]]\nname = "n"\nforms = "|{case}"', "undefined set 'case'"),
         ('[[paradigms]]\nname = "n"\nforms = "-"\nstem = "("', "not a regular expression"),
         ('sufixes = "a"', "sufixes: unknown setting"),
+        ('[closed]\nparticles = "x|{case}"', "'particles' uses the undefined set 'case'"),
+        ('[closed]\nparticles = "|x"', "with no stem"),
+        ('[closed.verbs]\n"to go" = "went"', "give one word"),
+        ('[sandhi]\n"o" = "+u"', "sandhi 'o' is not written as"),
+        ('[sandhi]\n"|o" = "u"', "is not written as"),
         ("format = 3", "upgrade morphgold"),
         ("script = ", "line 1"),
     ],
@@ -51,3 +56,23 @@ def test_alternations_run_both_ways(line):
 def test_a_faulty_pack_is_explained(tmp_path, text, cause):
     with pytest.raises(MorphgoldError, match=rf"xx\.toml: .*{cause}"):
         read_pack(write(tmp_path, "xx.toml", text + "\n"))
+
+
+def test_a_closed_form_has_a_stem_its_endings_and_a_root():
+    closed = {"words": "some|thing ten|s", "pronouns": {"I": "I me my|{self}"}, "later": "me"}
+    paradigms = [{"name": "nouns", "forms": "- |s"}]
+    pack = Pack(closed=closed, sets={"self": "self"}, paradigms=paradigms)
+    assert pack.closed_forms == {
+        "something": (("some", "thing"), (), "something"),
+        "tens": (("ten",), ("s",), "ten"),
+        "i": (("i",), (), "i"),
+        "me": (("me",), (), "i"),
+        "myself": (("my",), ("self",), "i"),
+    }
+
+
+def test_a_pack_of_the_first_format_keeps_its_digest():
+    assert (
+        Pack(prefixes="un").digest
+        == "04e32872cde5184e2c345d9f315969760cf75554450cb06668c13d1a52b872f8"
+    )

@@ -39,7 +39,7 @@ class LinkCues:
     def __init__(
         self, pack: Pack, attested: Attested, dictionary: Dictionary, linker: Linker
     ) -> None:
-        self._has_a_suffix = linker.has_a_suffix
+        self._linker = linker
         self._pack, self._attested, self._dictionary = pack, attested, dictionary
         self._productive = {Side.HEAD: pack.prefix_set, Side.TAIL: pack.suffix_set}
         self._rare = {Side.HEAD: pack.rare_prefix_set, Side.TAIL: pack.rare_suffix_set}
@@ -116,15 +116,19 @@ class LinkCues:
             part.form,
         )
         pieces = attested.uses[side].rows
+        # An affix that the pack lacks, and that people have shown, is as good as a listed one.
+        is_taught = (
+            self._linker.taught.morphs.get((side, surface)) == part and form not in self._rare[side]
+        )
         in_sandhi = fold(form) if side is Side.TAIL and form != surface else surface
         return (
             min(attested.spelling.information(surface), _ENOUGH_INFORMATION) / 4,
             form != surface,
-            form in self._productive[side],
+            form in self._productive[side] or is_taught,
             form in self._rare[side],
             part.role is Role.ROOT and form in self._pack.closed_forms,
             surface in self._pack.endings,
-            form not in attested.rows and self._has_a_suffix(form),
+            form not in attested.rows and self._linker.has_a_suffix(form),
             attested.spelling.strangeness(surface),
             attested.edges.count(side, surface),
             dictionary.cuts[side, surface],

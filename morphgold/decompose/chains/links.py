@@ -16,7 +16,7 @@ from morphgold.decompose.chains.dictionary import Dictionary, Pieces
 from morphgold.decompose.chains.seams import Rewrites, Seams
 from morphgold.morphology.analysis import Function, Morph, Role
 from morphgold.morphology.pack import Pack
-from morphgold.morphology.script import aksharas, fold
+from morphgold.morphology.script import JOINERS, NUKTAS, aksharas, fold
 
 _LEAST_STEMS = 1.5  # An affix that no one has named needs so many.
 _PRODUCTIVE = 3  # A member that joins so many stems may also join one that is unknown.
@@ -68,7 +68,7 @@ class Linker:
         loose: bool = False,
     ) -> None:
         self._pack, self._attested, self._dictionary = pack, attested, dictionary
-        self._taught, self._loose = taught, loose
+        self.taught, self._loose = taught, loose
         self._listed = {
             Side.HEAD: pack.prefix_set | pack.rare_prefix_set,
             Side.TAIL: pack.suffix_set | pack.rare_suffix_set,
@@ -217,11 +217,13 @@ class Linker:
 
     def _find_affix(self, side: Side, surface: str) -> Morph | None:
         """A taught member of compounds counts as one, since it need not stand alone."""
-        if taught := self._taught.morphs.get((side, surface)):
+        if taught := self.taught.morphs.get((side, surface)):
             return taught
         role = Role.PREFIX if side is _HEAD else Role.SUFFIX
         if surface in self._listed[side]:
             return Morph(surface, surface, role, Function.DERIVATIONAL)
+        if surface[0] in JOINERS + NUKTAS:
+            return None
         is_rare = surface not in self._affixes[side]
         # An ending was the reading's to take off, and a word is a member of compounds.
         is_taken = surface in (self._pack.endings if side is _TAIL else self._stems)

@@ -21,6 +21,7 @@ from morphgold.morphology.pack import Pack, ends_like
 _WHOLE = -1  # The slot of a word that no paradigm explains
 _LEAST_LIKELY = 0.002
 _BATCH = 20_000
+_TOY = (100, 1500)  # words
 
 
 class ParadigmReading(NamedTuple):
@@ -62,6 +63,8 @@ class Families(NamedTuple):
     and by how much its words are commoner than their sisters."""
     uses: Floats
     """For each slot, how its words are used."""
+    inflected: Floats
+    """For each word of the corpus, how much it seems to be a form of another."""
 
 
 class Paradigms:
@@ -91,7 +94,11 @@ class Paradigms:
             batch = words[start : start + _BATCH]
             matches = self.matches(batch)
             of_word = np.array([match.word for match in matches])
-            chances = softmax(network.scores(self.cues(batch, matches)), of_word)
+            cues = self.cues(batch, matches)
+            # The network has not seen so small a corpus, in which any sister means a great deal.
+            toy = float(np.interp(len(self._vocabulary.words), _TOY, (1, 0)))
+            rough = np.subtract(cues["rough_log"], np.clip(cues["clitic_outnumbering"], -1, 1) * 3)
+            chances = softmax((1 - toy) * network.scores(cues) + toy * rough, of_word)
             pools: list[dict[tuple[tuple[str, ...], str], float]] = [{} for _ in batch]
             for match, p in zip(matches, chances.tolist(), strict=True):
                 if p > _LEAST_LIKELY:
@@ -178,6 +185,7 @@ class Paradigms:
             "host_seen": corpus.seen[host],
             "root_frequency": corpus.frequency[root] * ~is_root,
             "root_seen": corpus.seen[root] * ~is_root,
+            "root_inflected": self.families.inflected[root] * ~is_root,
             "root_is_closed": np.fromiter(map(closed, columns.roots), bool),
             "outnumbering": (corpus.frequency[host] - corpus.frequency[root]).clip(0),
             "like_root": cosines(corpus.topic[host], corpus.topic[root]) * ~is_root,
@@ -254,7 +262,9 @@ class Paradigms:
             second=pl.col("row").slice(1, 1).first().fill_null(ABSENT).cast(pl.Int32),
         )
         uses = pooled(corpus.use[columns.host], slot, rough**2 * frequency, size)
-        return Families(table.sort("family"), np.float32([rate, reliability, usual]).round(4), uses)
+        inflected = np.bincount(columns.host, rough * ~columns.is_root, len(corpus.counts))
+        by_slot = np.array([rate, reliability, usual], np.float32).round(4)
+        return Families(table.sort("family"), by_slot, uses, inflected.astype(np.float32).round(2))
 
 
 class _Columns:

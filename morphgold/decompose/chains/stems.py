@@ -14,7 +14,7 @@ _LEAST, _LEAST_LOOSE = 0.02, 1e-4  # The probability of a link that is worth fol
 _MOST_WAYS = 5
 _MOST_KEPT = 300_000
 _DECIDED = 0.99
-_WORTH_A_CUT = 0.42  # A little under a half: it is worse to miss a boundary than to risk one.
+_WORTH_A_CUT = 0.38  # A little under a half: it is worse to miss a boundary than to risk one.
 
 
 class Way(NamedTuple):
