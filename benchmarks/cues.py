@@ -25,7 +25,7 @@ from morphgold.db.store import Store
 from morphgold.decompose.chains import network
 from morphgold.decompose.chains.contexts import MOST_SENTENCES
 from morphgold.decompose.chains.lessons import Teaching
-from morphgold.decompose.chains.links import Kind, StemLink
+from morphgold.decompose.chains.links import LinkKind, StemLink
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.ingest.lexicon import read_lexicon
 from morphgold.ingest.lexicons.entries import Context
@@ -136,7 +136,7 @@ def fits(
 
 def ending_examples(prior: Unsupervised, labels: list[Label], weight: float) -> Examples:
     words = [label.word for label in labels]
-    matches = prior.paradigms.matches(words)
+    matches = prior.endings.paradigms.matches(words)
     readings = [[] for _ in words]
     for match in matches:
         readings[match.word].append((match.segments, match.root))
@@ -145,14 +145,14 @@ def ending_examples(prior: Unsupervised, labels: list[Label], weight: float) -> 
     ]
     weights = weight * np.array([label.weight for label in labels])
     group = np.array([match.word for match in matches])
-    cues = prior.paradigms.cues(words, matches)
+    cues = prior.endings.cues(words, matches)
     return Examples(cues, group, np.array(right), np.full(len(words), np.nan), weights)
 
 
 def holds(link: StemLink, label: Label) -> bool:
     """Its boundary is allowed, and its affix hides none that is required."""
     cut = len(link.head.surface)
-    hidden = {Kind.PREFIX: range(cut), Kind.SUFFIX: range(cut + 1, len(label.word))}
+    hidden = {LinkKind.PREFIX: range(cut), LinkKind.SUFFIX: range(cut + 1, len(label.word))}
     return cut in label.allowed and label.required.isdisjoint(hidden.get(link.kind, ()))
 
 

@@ -8,7 +8,7 @@ from math import prod
 import polars as pl
 
 from morphgold.decompose import paths
-from morphgold.decompose.chains.paradigms import ParadigmReading
+from morphgold.decompose.chains.endings import ParadigmReading
 from morphgold.decompose.chains.stems import Splitter, Way
 from morphgold.decompose.predictions import LEAST_ALTERNATIVE, MOST_ANALYSES, Guess
 from morphgold.decompose.roles import Roles

@@ -10,8 +10,8 @@ from morphgold import progress
 from morphgold.decompose import learning, paths, predictions
 from morphgold.decompose.archive import nested, read_archive, taking_apart, under, write_archive
 from morphgold.decompose.assembly import Assembly, distinct, likely
+from morphgold.decompose.chains.endings import ParadigmReading
 from morphgold.decompose.chains.lessons import Stated, Teaching
-from morphgold.decompose.chains.paradigms import ParadigmReading
 from morphgold.decompose.chains.stems import StemSplitter
 from morphgold.decompose.closed import LISTED, with_closed_classes
 from morphgold.decompose.learning import Recipe, SavedRanker, Trained
@@ -158,7 +158,9 @@ class Segmenter:
             ranked = (self.trained.ranker or self.prior).rank(queries)
             if self.is_unguided:
                 ranked = ranked.with_columns(self._humbled(pl.col("confidence")))
-            ranked = with_closed_classes(likely(ranked), queries, self.prior.given_pack)
+            ranked = with_closed_classes(
+                likely(ranked), queries, self.prior.given_pack, self.trained.depth
+            )
             parts.append(ranked.with_columns(batch["id"].gather(ranked["id"])))
         readings = pl.concat(parts, how="diagonal").sort("id", maintain_order=True)
         return readings.select("id", *frames.MORPH_COLUMNS, "confidence")

@@ -12,9 +12,10 @@ from morphgold.decompose.affixes import completed
 from morphgold.decompose.archive import Parts, nested, under
 from morphgold.decompose.chains.attested import Attested, Side, Uses
 from morphgold.decompose.chains.contexts import Contexts
+from morphgold.decompose.chains.endings import Endings, ParadigmReading
+from morphgold.decompose.chains.families import Families
 from morphgold.decompose.chains.lessons import Lessons, Teaching
-from morphgold.decompose.chains.network import Network, shipped_weights
-from morphgold.decompose.chains.paradigms import Families, ParadigmReading, Paradigms
+from morphgold.decompose.chains.network import CueNetwork, shipped_weights
 from morphgold.decompose.chains.spelling import Spelling
 from morphgold.decompose.chains.stems import Splitter, StemSplitter
 from morphgold.decompose.chains.vocabulary import Vocabulary
@@ -58,7 +59,7 @@ class Unsupervised:
             "read": self.attested.read,
             "spelling": self.attested.spelling._asdict(),
             **nested("contexts", self._contexts._asdict()),
-            **nested("families", self.paradigms.families._asdict()),
+            **nested("families", self.endings.families._asdict()),
         }
         if self.induced:
             parts |= nested("induced", self.induced.parts())
@@ -108,12 +109,12 @@ class Unsupervised:
         return Vocabulary(self.table, self._contexts)
 
     @cached_property
-    def paradigms(self) -> Paradigms:
-        return Paradigms(self.pack, self._corpus, self._families)
+    def endings(self) -> Endings:
+        return Endings(self.pack, self._corpus, self._families)
 
     def readings(self, words: Sequence[str]) -> Iterator[list[ParadigmReading]]:
         """The endings that each word, in lower case, may have."""
-        return self.paradigms.readings(words, Network.of(self.weights["endings"]))
+        return self.endings.readings(words, CueNetwork.of(self.weights["endings"]))
 
     @cached_property
     def attested(self) -> Attested:
@@ -155,7 +156,9 @@ class Unsupervised:
         return Depth.FULL if self.induced else Depth.INFLECTION
 
     def lessons(self, teaching: Teaching) -> Lessons:
-        return Lessons(self.given_pack, self.attested, Network.of(self.weights["links"]), teaching)
+        return Lessons(
+            self.given_pack, self.attested, CueNetwork.of(self.weights["links"]), teaching
+        )
 
     @cached_property
     def splitter(self) -> Splitter:

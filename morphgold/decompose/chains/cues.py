@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from math import log1p
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from morphgold.decompose.chains.attested import Attested, Side
 from morphgold.decompose.chains.contexts import cosines
 from morphgold.decompose.chains.dictionary import Dictionary
-from morphgold.decompose.chains.links import Kind, Linker, StemLink
+from morphgold.decompose.chains.links import Linker, LinkKind, StemLink
 from morphgold.decompose.chains.network import Cues, Rows
 from morphgold.decompose.chains.vocabulary import ABSENT, rows_of
 from morphgold.morphology.analysis import Morph, Role
@@ -17,20 +19,27 @@ from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import NUKTAS, VIRAMAS, fold
 
 _ENOUGH_INFORMATION = 20.0
-_OF_PART = (
-    "information",
-    "respelled",
-    "productive",
-    "rare",
-    "closed",
-    "is_ending",
-    "has_a_suffix",
-    "strangeness",
-    "edge",
-    "dictionary_cuts",
-    "dictionary_edge",
-    "dictionary_form",
-)
+
+
+class _Part(NamedTuple):
+    """The cues that a part has in whatever stem, and where to find the others."""
+
+    information: float
+    respelled: bool
+    productive: bool
+    rare: bool
+    closed: bool
+    is_ending: bool
+    has_a_suffix: bool
+    strangeness: float
+    edge: float
+    dictionary_cuts: float
+    dictionary_edge: float
+    dictionary_form: float
+    row: int
+    """Among the stems."""
+    piece: int
+    """Its row among the pieces of its side."""
 
 
 class LinkCues:
@@ -52,7 +61,7 @@ class LinkCues:
         stem, kind = rows_of(attested.rows, stems), np.array([link.kind for link in links])
         heads, tails = [link.head for link in links], [link.tail for link in links]
         head, tail = self._parts(Side.HEAD, heads, stem), self._parts(Side.TAIL, tails, stem)
-        is_prefix = kind == Kind.PREFIX
+        is_prefix = kind == LinkKind.PREFIX
         cues = {}
         for name in head:
             cues[f"base_{name}"] = np.where(is_prefix, tail[name], head[name])
@@ -64,9 +73,9 @@ class LinkCues:
         return {
             **attested.corpus.cues,
             **cues,
-            "suffix": kind == Kind.SUFFIX,
+            "suffix": kind == LinkKind.SUFFIX,
             "prefix": is_prefix,
-            "compound": kind == Kind.COMPOUND,
+            "compound": kind == LinkKind.COMPOUND,
             "unguided": not self._pack.suffixes,
             "frequency": frequency,
             "seen": np.log1p(attested.counts[stem].clip(0, 30)),
@@ -83,13 +92,11 @@ class LinkCues:
             "inside_a_conjunct": [_is_joined(text, cut) for text, cut in cuts],
         }
 
-    def _parts(self, side: Side, parts: Sequence[Morph], stem: Rows) -> dict[str, ArrayLike]:
+    def _parts(self, side: Side, parts: Sequence[Morph], stem: Rows) -> dict[str, NDArray[Any]]:
         attested, uses = self._attested, self._attested.uses[side]
-        described: NDArray[np.float64] = np.array([self._describe(side, part) for part in parts]).T
-        row, piece = described[-2:].astype(np.intp)
-        cues: dict[str, ArrayLike] = dict(zip(_OF_PART, described, strict=False))
-        counted = slice(_OF_PART.index("edge"), len(_OF_PART))
-        cues |= dict(zip(_OF_PART[counted], np.log1p(described[counted]), strict=True))
+        described = np.array([self._describe(side, part) for part in parts]).T
+        cues = dict(zip(_Part._fields, described, strict=True))
+        row, piece = (cues.pop(name).astype(np.intp) for name in ("row", "piece"))
         return cues | {
             "is_word": row != ABSENT,
             "is_stem": attested.is_stem[row],
@@ -107,35 +114,29 @@ class LinkCues:
             "usual_effect": cosines(uses.directions[piece], attested.use[stem]),
         }
 
-    def _look_up(self, side: Side, part: Morph) -> tuple[float, ...]:
-        """`_OF_PART`, then its row among the stems, and its row among the pieces."""
-        attested, dictionary, surface, form = (
-            self._attested,
-            self._dictionary,
-            part[0] or "",
-            part.form,
-        )
-        pieces = attested.uses[side].rows
+    def _look_up(self, side: Side, part: Morph) -> _Part:
+        attested, dictionary = self._attested, self._dictionary
+        surface, form, is_root = part.surface or "", part.form, part.role is Role.ROOT
+        is_rare = form in self._rare[side]
         # An affix that the pack lacks, and that people have shown, is as good as a listed one.
-        is_taught = (
-            self._linker.taught.morphs.get((side, surface)) == part and form not in self._rare[side]
-        )
+        is_taught = not is_rare and self._linker.taught.morphs.get((side, surface)) == part
+        pieces = attested.uses[side].rows
         in_sandhi = fold(form) if side is Side.TAIL and form != surface else surface
-        return (
-            min(attested.spelling.information(surface), _ENOUGH_INFORMATION) / 4,
-            form != surface,
-            form in self._productive[side] or is_taught,
-            form in self._rare[side],
-            part.role is Role.ROOT and form in self._pack.closed_forms,
-            surface in self._pack.endings,
-            form not in attested.rows and self._linker.has_a_suffix(form),
-            attested.spelling.strangeness(surface),
-            attested.edges.count(side, surface),
-            dictionary.cuts[side, surface],
-            dictionary.edges.count(side, surface),
-            dictionary.forms[form],
-            attested.rows.get(form, ABSENT) if part.role is Role.ROOT else ABSENT,
-            pieces.get(in_sandhi, pieces.get(surface, ABSENT)),
+        return _Part(
+            information=min(attested.spelling.information(surface), _ENOUGH_INFORMATION) / 4,
+            respelled=form != surface,
+            productive=is_taught or form in self._productive[side],
+            rare=is_rare,
+            closed=is_root and form in self._pack.closed_forms,
+            is_ending=surface in self._pack.endings,
+            has_a_suffix=form not in attested.rows and self._linker.has_a_suffix(form),
+            strangeness=attested.spelling.strangeness(surface),
+            edge=log1p(attested.edges.count(side, surface)),
+            dictionary_cuts=log1p(dictionary.cuts[side, surface]),
+            dictionary_edge=log1p(dictionary.edges.count(side, surface)),
+            dictionary_form=log1p(dictionary.forms[form]),
+            row=attested.rows.get(form, ABSENT) if is_root else ABSENT,
+            piece=pieces.get(in_sandhi, pieces.get(surface, ABSENT)),
         )
 
 

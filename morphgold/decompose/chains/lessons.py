@@ -19,8 +19,8 @@ from morphgold.decompose import paths
 from morphgold.decompose.chains import dictionary
 from morphgold.decompose.chains.attested import Attested, Piece, Side
 from morphgold.decompose.chains.cues import LinkCues
-from morphgold.decompose.chains.links import Kind, Linker, StemLink, Taught
-from morphgold.decompose.chains.network import Network
+from morphgold.decompose.chains.links import Linker, LinkKind, StemLink, Taught
+from morphgold.decompose.chains.network import CueNetwork
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Analysis, Depth, Function, Morph, Role, Tier, restored
 from morphgold.morphology.depth import stem_span, with_roles
@@ -89,7 +89,7 @@ class Trial(NamedTuple):
 
 class Lessons:
     def __init__(
-        self, pack: Pack, attested: Attested, network: Network, teaching: Teaching
+        self, pack: Pack, attested: Attested, network: CueNetwork, teaching: Teaching
     ) -> None:
         self._pack, self._attested, self._network = pack, attested, network
         self._dictionary = dictionary.Dictionary(teaching.partial)
@@ -275,9 +275,9 @@ class Lessons:
         if (shift := sum(self._shifts.get(piece, 0.0) for piece in pieces)) <= 0:
             return shift
         # However real the affix, a short base is there by chance: बे|टी.
-        base = link.tail if link.kind is Kind.PREFIX else link.head
+        base = link.tail if link.kind is LinkKind.PREFIX else link.head
         shortness = max(0.0, _SHORT - self._attested.spelling.information(base.surface or "")) / 4
-        return shift * max(0.0, 1 - shortness * (link.kind is not Kind.COMPOUND))
+        return shift * max(0.0, 1 - shortness * (link.kind is not LinkKind.COMPOUND))
 
 
 def _shift(scores: Doubles, holds: Doubles, weights: Doubles, rise: float) -> float:

@@ -13,7 +13,7 @@ import polars as pl
 
 from morphgold.decompose.chains.attested import Attested, Piece, Side, may_be_base
 from morphgold.decompose.chains.dictionary import Dictionary, Pieces
-from morphgold.decompose.chains.seams import Rewrites, Seams
+from morphgold.decompose.chains.seams import Rewrites, SeamRules
 from morphgold.morphology.analysis import Function, Morph, Role
 from morphgold.morphology.pack import Pack
 from morphgold.morphology.script import JOINERS, NUKTAS, aksharas, fold
@@ -30,7 +30,7 @@ Seam = tuple[str, str]
 """The two parts of a stem, restored."""
 
 
-class Kind(IntEnum):
+class LinkKind(IntEnum):
     SUFFIX = 0
     PREFIX = 1
     COMPOUND = 2
@@ -39,13 +39,15 @@ class Kind(IntEnum):
 class StemLink(NamedTuple):
     head: Morph
     tail: Morph
-    kind: Kind
+    kind: LinkKind
 
     @property
     def pieces(self) -> list[Piece]:
         """Its affix, or both members of its compound."""
-        head = [] if self.kind is Kind.SUFFIX else [(Side.HEAD, self.head.surface or "")]
-        return head + ([] if self.kind is Kind.PREFIX else [(Side.TAIL, self.tail.surface or "")])
+        head = [] if self.kind is LinkKind.SUFFIX else [(Side.HEAD, self.head.surface or "")]
+        return head + (
+            [] if self.kind is LinkKind.PREFIX else [(Side.TAIL, self.tail.surface or "")]
+        )
 
 
 class Taught(NamedTuple):
@@ -79,7 +81,7 @@ class Linker:
             self._stems = self._stems | {
                 f: self._stems.get(f, 0) + 3 * dictionary.forms[f] for f in forms
             }
-        self._seams = Seams(pack, taught.rewrites, self._stems)
+        self._seams = SeamRules(pack, taught.rewrites, self._stems)
         self._named = {
             side: listed | {piece for on, piece in taught.morphs if on is side}
             for side, listed in self._listed.items()
@@ -147,7 +149,7 @@ class Linker:
             )
 
         first, second = max(both, key=likelihood) if len(both) > 1 else both[0]
-        return StemLink(Morph(head, first, _ROOT), Morph(tail, second, _ROOT), Kind.COMPOUND)
+        return StemLink(Morph(head, first, _ROOT), Morph(tail, second, _ROOT), LinkKind.COMPOUND)
 
     def _suffixed(self, stem: str, head: str, tail: str) -> StemLink | None:
         if (suffix := self._affix(_TAIL, tail)) is None:
@@ -160,7 +162,7 @@ class Linker:
             base = next(filter(self.has_a_suffix, forms), head)
         else:
             return None
-        return StemLink(Morph(head, base, _ROOT), suffix, Kind.SUFFIX)
+        return StemLink(Morph(head, base, _ROOT), suffix, LinkKind.SUFFIX)
 
     def _prefixed(self, head: str, tail: str, seams: list[Seam]) -> StemLink | None:
         seams = [s for s in seams if s[0] in self._listed[_HEAD]] or [
@@ -174,22 +176,22 @@ class Linker:
             return None
         base = Morph(tail, second, _ROOT)
         if (seams or head in self._named[_HEAD]) and (prefix := self._affix(_HEAD, first)):
-            return StemLink(prefix._replace(surface=head), base, Kind.PREFIX)
+            return StemLink(prefix._replace(surface=head), base, LinkKind.PREFIX)
         if not seams and head in self._stems and self._may_join_any(_HEAD, head, tail):
-            return StemLink(Morph(head, head, _ROOT), base, Kind.COMPOUND)
+            return StemLink(Morph(head, head, _ROOT), base, LinkKind.COMPOUND)
         return None
 
     def _labelled(self, label: Pieces) -> StemLink:
         head, tail = (Morph(*pair, Role.ROOT) for pair in zip(*label[:2], strict=True))
         if head.surface in self._listed[Side.HEAD]:
             head = head._replace(role=Role.PREFIX, function=Function.DERIVATIONAL)
-            return StemLink(head, tail, Kind.PREFIX)
+            return StemLink(head, tail, LinkKind.PREFIX)
         if tail.surface in self._listed[Side.TAIL] or not _may_be_member(tail.form):
             form = tail.surface if tail.surface == fold(tail.form) else tail.form
             return StemLink(
-                head, Morph(tail.surface, form, Role.SUFFIX, Function.DERIVATIONAL), Kind.SUFFIX
+                head, Morph(tail.surface, form, Role.SUFFIX, Function.DERIVATIONAL), LinkKind.SUFFIX
             )
-        return StemLink(head, tail, Kind.COMPOUND)
+        return StemLink(head, tail, LinkKind.COMPOUND)
 
     def has_a_suffix(self, form: str) -> bool:
         """`globalize` need not occur for `globalization` to be made of it."""

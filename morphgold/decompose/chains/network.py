@@ -26,7 +26,7 @@ def shipped_weights() -> Weights:
     return weights
 
 
-class Network(NamedTuple):
+class CueNetwork(NamedTuple):
     """One hidden layer, whose first unit is linear."""
 
     names: list[str]
@@ -34,7 +34,7 @@ class Network(NamedTuple):
     output: Floats
 
     @classmethod
-    def of(cls, weights: Mapping[str, Any]) -> "Network":
+    def of(cls, weights: Mapping[str, Any]) -> "CueNetwork":
         inputs = np.array(list(weights["inputs"].values()), np.float32)
         return cls(list(weights["inputs"]), inputs, np.array(weights["output"], np.float32))
 
@@ -53,4 +53,5 @@ def matrix(cues: Cues, names: list[str]) -> NDArray[np.float64]:
 
 def softmax(scores: NDArray[np.float64], groups: Rows) -> NDArray[np.float64]:
     raised = np.exp(scores.clip(-40, 40))
-    return raised / np.bincount(groups, raised)[groups]
+    shares: NDArray[np.float64] = raised / np.bincount(groups, raised)[groups]
+    return shares

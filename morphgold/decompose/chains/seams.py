@@ -12,7 +12,7 @@ _CACHED = 1 << 16
 _DEEPEST_GRADE = 8  # letters into a stem
 
 
-class Seams:
+class SeamRules:
     """The pack's sandhi, alternations and gradations, looked up by the letters at a cut."""
 
     def __init__(self, pack: Pack, rewrites: Rewrites, stems: Container[str]) -> None:

@@ -60,9 +60,10 @@ class StemSplitter:
             for stem, links in odds.items():
                 total = 1 + sum(odd for odd, _ in links)
                 self._links[stem] = [(o / total, k) for o, k in links if o > self._least * total]
-                parts += [m for _, k in self._links[stem] for m in k[:2] if m.role is Role.ROOT]
-                parts += self._lessons.partly_known(stem)
-            stems = [part.form for part in parts]
+                roots = [m for _, k in self._links[stem] for m in k[:2] if m.role is Role.ROOT]
+                roots += self._lessons.partly_known(stem)
+                parts += [root.form for root in roots if len(root.form) < len(stem)]
+            stems = parts
 
     def ways(self, surface: str, root: str) -> list[Way]:
         whole = [Morph(surface, root, Role.ROOT)]
@@ -77,9 +78,10 @@ class StemSplitter:
 
     def _find_splits(self, stem: str) -> list[Way]:
         """The ways with more than one morph, likeliest first."""
-        if morphs := self._lessons.stems.get(stem):
-            return [Way(morphs, _DECIDED)] if len(morphs) > 1 else []
-        self._link([stem])
+        if decided := self._lessons.stems.get(stem):
+            return [Way(decided, _DECIDED)] if len(decided) > 1 else []
+        if stem not in self._links:
+            self._link([stem])
         chains: list[tuple[float, Sequence[Morph]]] = [(p, k[:2]) for p, k in self._links[stem]]
         if given := self._lessons.partly_known(stem):
             # The links that agree with a label know its parts' roles.
@@ -144,10 +146,13 @@ def _as_spelled(morphs: Sequence[Morph], surface: str) -> Sequence[Morph]:
     head = "".join(m.surface or "" for m in inner)
     # Sandhi or gradation may change the first morph, even in length.
     first = inner[0].surface or ""
+    middle = head[len(first) :]
     for size in (len(first), len(first) + 1, len(first) - 1):
-        middle = head[len(first) :]
-        start = surface[:size]
-        if size > 0 and surface.startswith(middle, size) and _is_alike(start, first):
+        if (
+            size > 0
+            and surface.startswith(middle, size)
+            and _is_alike(start := surface[:size], first)
+        ):
             break
     else:
         return []

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from morphgold.decompose.chains.paradigms import ParadigmReading
+from morphgold.decompose.chains.endings import ParadigmReading
 from morphgold.morphology.pack import Pack, Slot, ends_like
 
 # Weights beside the log of the sisters' support. They were set on training data in three languages.

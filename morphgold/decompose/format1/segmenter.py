@@ -10,8 +10,8 @@ import polars as pl
 from morphgold.decompose import paths
 from morphgold.decompose.archive import Parts, under
 from morphgold.decompose.assembly import likely
+from morphgold.decompose.chains.endings import ParadigmReading
 from morphgold.decompose.chains.lessons import Teaching
-from morphgold.decompose.chains.paradigms import ParadigmReading
 from morphgold.decompose.chains.stems import Splitter, Way
 from morphgold.decompose.format1.paradigms import FirstParadigms
 from morphgold.decompose.imdp import Candidate, Matcher, Span, best_cover, find_atoms
