@@ -34,7 +34,7 @@ _TRUST = (0.0, 1.0, 1.0, -2.0, 0.0)
 _TRUST_INDUCED = (0.85, 0.0, 0.0, 0.0, 0.0)
 _BOUNDS = [(0.0, 2.0), (0.0, 2.0), (0.0, 3.0), (-8.0, 0.0), (0.0, 5.0)]
 _DOUBTFUL = 500  # With fewer labels, learning has to show that it helps.
-_HOPELESS = {Depth.INFLECTION: 0.01, Depth.FULL: 0.002}  # Trees seldom save a less likely path.
+_HOPELESS = {Depth.INFLECTION: 0.003, Depth.FULL: 0.002}  # Trees seldom save a less likely path.
 _PARTS = 3
 _PATH = ["id", "segments", "canonical"]
 

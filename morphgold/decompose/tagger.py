@@ -25,7 +25,7 @@ from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.morphology.analysis import Depth
 
 _PATHS = 10
-_MARGIN, _TERSE_MARGIN = 7.0, 5.0
+_MARGIN, _TERSE_MARGIN = 7.0, 6.0
 _RATES = {Depth.INFLECTION: 0.05, Depth.FULL: 0.1}
 _DAMPING = {Depth.INFLECTION: 0.3, Depth.FULL: 0.15}
 _SURE = 0.002
