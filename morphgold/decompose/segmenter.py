@@ -220,6 +220,7 @@ def _learn(
                 seen, left_on=["word", frames.IDENTITY], right_on=seen.columns, how="anti"
             )
     teaching = Teaching.of(pl.concat([labels, partial]), statements)
+    teaching = teaching._replace(endings=prior.with_roots(teaching.endings))
     told = [
         now.select("word", "depth", "label").join(
             learned, on=["word", "depth", "label"], how="left"

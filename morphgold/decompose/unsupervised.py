@@ -164,6 +164,18 @@ class Unsupervised:
     def splitter(self) -> Splitter:
         return StemSplitter(self.lessons(Teaching.nothing()))
 
+    def with_roots(self, labels: pl.DataFrame) -> pl.DataFrame:
+        """Where a label has `segments` and no `canonical`, the likeliest root that fits them."""
+        rootless = labels.select(pl.arg_where(pl.col("canonical").is_null())).to_series()
+        splits = [segments.split(" ") for segments in labels["segments"].gather(rootless)]
+        filled = []
+        for split, readings in zip(splits, self.readings(list(map("".join, splits))), strict=True):
+            fitting = (reading.root for reading in readings if list(reading.segments) == split)
+            filled.append(" ".join((next(fitting, split[0]), *split[1:])))
+        return labels.with_columns(
+            labels["canonical"].scatter(rootless, pl.Series(filled, dtype=pl.String))
+        )
+
     def propose(self, queries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
         """`id`, the packed morphs, and `rules`, which is a log probability."""
         if depth is Depth.FULL and self.induced:

@@ -62,7 +62,7 @@ class Teaching(NamedTuple):
         stated = pl.DataFrame(list(statements), _STATEMENTS, orient="row")
         partial = dictionary.placed(labels.filter(depth=Depth.PARTIAL.value))
         shallow = labels.filter(pl.col("roles").str.starts_with("r"), depth=Depth.INFLECTION.value)
-        endings = paths.examples(shallow.drop_nulls(["segments", "canonical"]), Depth.INFLECTION)
+        endings = paths.examples(shallow.drop_nulls("segments"), Depth.INFLECTION)
         endings = endings.select("segments", "canonical", "reviewed", word="given")
         return cls(full.select(*frames.COLUMNS, "tier").sort("word"), stated, partial, endings)
 
