@@ -20,6 +20,7 @@ from morphgold.morphology import frames, gold
 from morphgold.morphology.analysis import Analysis, Depth, Tier
 
 _REAL_SHARE = 0.1
+_TO_BEAT_A_PACK = 2000
 _ENOUGH_TO_IMPROVE = 10  # corrections, on what was induced from the corpus alone
 
 
@@ -108,7 +109,11 @@ def curriculum(
     trusted = labels.filter(pl.col("tier") != Tier.LLM_VERIFIED.value)
     voters = trusted if len(trusted) >= paths.FEW else labels
     mostly_full = 2 * len(voters.filter(depth=Depth.FULL.value)) > len(voters)
-    if mostly_full and len(full) and (len(full) >= paths.FEW or not pack.paradigms):
+    # A pack's chain is hard to beat, unless an imported gold has conventions of its own.
+    is_enough = (
+        len(full) >= _TO_BEAT_A_PACK or len(full.filter(tier=Tier.IMPORTED.value)) >= paths.FEW
+    )
+    if mostly_full and len(full) and (is_enough or not pack.paradigms):
         # Partial labels list only complex words, so they may not outnumber the full ones.
         partial = partial.unique("word", keep="first", maintain_order=True)
         partial = partial.join(labels, on="word", how="anti", maintain_order="left")
