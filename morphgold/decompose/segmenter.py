@@ -13,8 +13,8 @@ from morphgold.decompose.assembly import Assembly, distinct, likely
 from morphgold.decompose.chains.endings import ParadigmReading
 from morphgold.decompose.chains.lessons import Stated, Teaching
 from morphgold.decompose.chains.stems import StemSplitter
-from morphgold.decompose.closed import LISTED, with_closed_classes
 from morphgold.decompose.learning import Recipe, SavedRanker, Trained
+from morphgold.decompose.overruling import LISTED, SURE, with_closed_classes, with_common_words
 from morphgold.decompose.predictions import Guess
 from morphgold.decompose.roles import Roles, count_roles
 from morphgold.decompose.unsupervised import Unsupervised
@@ -27,7 +27,6 @@ from morphgold.morphology.script import lower
 _BATCH = 50_000
 _MOST_UNSEEN = 3000
 _UNGUIDED = 0.75
-_SURE = 0.9
 _ANSWERS = {
     **dict.fromkeys(("word", "segments", "canonical", "depth"), pl.String),
     **dict.fromkeys(("confidence", "support"), pl.Float64),
@@ -154,16 +153,20 @@ class Segmenter:
             parts.append(asked.join(settled, on="word", maintain_order="left_right").drop("word"))
             asked = asked.join(settled, on="word", how="anti", maintain_order="left")
         for batch in asked.iter_slices(_BATCH):
-            queries = paths.queries(batch["word"].to_list())
-            ranked = (self.trained.ranker or self.prior).rank(queries)
-            if self.is_unguided:
-                ranked = ranked.with_columns(self._humbled(pl.col("confidence")))
-            ranked = with_closed_classes(
-                likely(ranked), queries, self.prior.given_pack, self.trained.depth
-            )
+            ranked = self._ranked(paths.queries(batch["word"].to_list()))
             parts.append(ranked.with_columns(batch["id"].gather(ranked["id"])))
         readings = pl.concat(parts, how="diagonal").sort("id", maintain_order=True)
         return readings.select("id", *frames.MORPH_COLUMNS, "confidence")
+
+    def _ranked(self, queries: pl.DataFrame) -> pl.DataFrame:
+        ranker, depth, pack = self.trained.ranker, self.trained.depth, self.prior.given_pack
+        ranked = (ranker or self.prior).rank(queries)
+        if self.is_unguided:  # Then no answer is sure enough for `verify` to pass it over.
+            ranked = ranked.with_columns(pl.col("confidence").clip(None, _UNGUIDED))
+        ranked = likely(ranked)
+        if ranker and depth is Depth.FULL and self.prior.has_contexts and pack.paradigms:
+            ranked = with_common_words(ranked, queries, self.prior)
+        return with_closed_classes(ranked, queries, pack, depth)
 
     def _grammar(self, words: Sequence[str]) -> dict[int, ParadigmReading]:
         """By their places, the endings that the pack is sure of, where labels may see none."""
@@ -178,16 +181,13 @@ class Segmenter:
         }
         readings = zip(asked, self.prior.readings(list(asked.values())), strict=True)
         return {
-            n: best for n, (best, *_) in readings if best.probability > _SURE and best.segments[1:]
+            n: best for n, (best, *_) in readings if best.probability > SURE and best.segments[1:]
         }
 
     @property
     def is_unguided(self) -> bool:
-        """With only the corpus to go by, no answer is sure enough for `verify` to pass it over."""
+        """Whether it has only the corpus to go by."""
         return not self.trained.ranker and not self.prior.given_pack.paradigms
-
-    def _humbled(self, confidence: pl.Expr) -> pl.Expr:
-        return confidence.clip(None, _UNGUIDED)
 
     @cached_property
     def _stems(self) -> StemSplitter | None:

@@ -104,6 +104,10 @@ class Unsupervised:
     def _contexts(self) -> Contexts:
         return Contexts.learn(self._sentences, self.table["word"].to_list(), self.given_pack.names)
 
+    @property
+    def has_contexts(self) -> bool:
+        return len(self._contexts.name) > 0
+
     @cached_property
     def _corpus(self) -> Vocabulary:
         return Vocabulary(self.table, self._contexts)

@@ -45,8 +45,11 @@ class FirstSegmenter(Segmenter):
         readings = self.readings(words)
         return self._assembly.guesses(readings, self._splitter(readings))
 
-    def _humbled(self, confidence: pl.Expr) -> pl.Expr:
-        return confidence * _UNGUIDED
+    def _ranked(self, queries: pl.DataFrame) -> pl.DataFrame:
+        ranked = (self.trained.ranker or self.prior).rank(queries)
+        return likely(
+            ranked.with_columns(pl.col("confidence") * (_UNGUIDED if self.is_unguided else 1))
+        )
 
     def _splitter(self, ranked: pl.DataFrame) -> Splitter | None:
         if self.trained.depth is Depth.FULL:

@@ -148,7 +148,8 @@ class SegmenterTarget(Target[ModelSettings]):
         if model.is_unguided:
             log.warning(
                 "%s has no labels and no paradigms in a language pack, so the splits are rough; "
-                "`ingest lexicon`, `review` or `verify` gives it some to learn from",
+                "`ingest lexicon`, `review` or `verify` gives it some to learn from, "
+                "and `pack draft` writes a pack to edit",
                 self.lang,
             )
         # Only a full label with surfaces leaves nothing to predict.
