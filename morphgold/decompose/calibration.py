@@ -9,6 +9,7 @@ Line = NDArray[np.float64]
 
 UNCHANGED = np.array([1.0, 0.0])
 _EDGE = 1e-4
+_USUAL, _USUAL_WORTH = np.array([1.0, -0.2]), 200
 
 
 def _logit(p: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -31,6 +32,11 @@ def fit(ranked: pl.DataFrame, labels: pl.DataFrame, answer: str) -> Line:
 
     line: Line = minimize(loss, UNCHANGED, bounds=[(0.1, 3), (-3, 3)]).x
     return line
+
+
+def tempered(line: Line, labels: int) -> Line:
+    """A line from few labels is mostly chance, so it is drawn to that of other cold starts."""
+    return (labels * line + _USUAL_WORTH * _USUAL) / (labels + _USUAL_WORTH)
 
 
 def apply(line: Line, ranked: pl.DataFrame) -> pl.DataFrame:

@@ -83,14 +83,13 @@ class Ranker:
             self._calibration = calibration.fit(
                 self._ranked(candidates), sample, answer(self.depth)
             )
+        if self._tagger.induced:
+            self._calibration = calibration.tempered(self._calibration, len(sample))
         learned = self._ranked(candidates)
         if by_rules is None or self._beats_rules(learned, by_rules):
             return learned
-        self._mixture, self._trees, self._calibration = (
-            np.array(_TRUST),
-            None,
-            calibration.UNCHANGED,
-        )
+        self._mixture, self._trees = np.array(_TRUST), None
+        self._calibration = calibration.UNCHANGED
         return by_rules
 
     def _beats_rules(self, learned: pl.DataFrame, by_rules: pl.DataFrame) -> bool:

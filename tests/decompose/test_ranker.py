@@ -112,3 +112,16 @@ def test_a_word_list_is_saved_with_the_ranker_and_is_never_another_languages():
 def test_a_hyphen_ends_the_morph_before_it():
     label = examples([("co-opted", ["co", "-opt", "ed"], ["co", "opt", "ed"])], Depth.FULL)
     assert label["segments"].to_list() == ["co- opt ed"]
+
+
+def test_the_first_corrections_improve_on_what_was_induced():
+    words = invented.words(100, prefixes=True)
+    prior = Unsupervised(Pack(), invented.counts(words))
+    asked = paths.queries([word for word, _, _ in words])
+    wanted = pl.Series(" ".join(surfaces) for _, surfaces, _ in words)
+    before = prior.rank(asked).filter(rank=0)["segments"] == wanted
+    wrong = [entry for entry, is_right in zip(words, before, strict=True) if not is_right]
+    ranker = Ranker(examples(wrong[:: len(wrong) // 20], Depth.FULL), prior, Depth.FULL)
+    ranker.train()
+    after = ranker.rank(asked).filter(rank=0)["segments"] == wanted
+    assert after.mean() > before.mean() + 0.05
