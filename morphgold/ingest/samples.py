@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -15,7 +16,11 @@ from morphgold.morphology.analysis import AnalysisError, Depth
 from morphgold.morphology.notation import segmented
 
 _HEADINGS = {name: name for name in ("word", "label", "rank")}
-_SCHEMA = pl.Schema({**frames.SCHEMA, "optional": pl.List(pl.Int64), "frequency_rank": pl.Int64})
+_SCHEMA: list[tuple[str, Any]] = [
+    *frames.SCHEMA.items(),
+    ("optional", pl.List(pl.Int64)),
+    ("frequency_rank", pl.Int64),
+]
 
 
 def _header(table: Table) -> Header | None:
