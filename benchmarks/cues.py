@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import wordfreq
 from scipy.optimize import minimize
 
 from morphgold import Workspace
@@ -29,6 +30,7 @@ from morphgold.decompose.chains.links import LinkKind, StemLink
 from morphgold.decompose.unsupervised import Unsupervised
 from morphgold.ingest.lexicon import read_lexicon
 from morphgold.ingest.lexicons.entries import Context
+from morphgold.ingest.wordlists import read_wordfreq
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Role
 from morphgold.morphology.pack import Pack, shipped_pack
@@ -78,6 +80,11 @@ def cuts_of(segments: Sequence[str]) -> list[int]:
     return list(accumulate(map(len, segments[:-1])))
 
 
+def prominence(prior: Unsupervised, word: str) -> float:
+    """An error in a common word is seen more often."""
+    return min(3.0, max(1.0, (prior.counts.get(word, 0) / prior.table["count"][2000]) ** 0.5))
+
+
 def corpora(data: Path, lang: str, cache: Path) -> Iterator[tuple[Unsupervised, float]]:
     """All the text, its commonest words alone, those as a bare list, and a little of it."""
     if not (cache / lang).exists():
@@ -91,7 +98,11 @@ def corpora(data: Path, lang: str, cache: Path) -> Iterator[tuple[Unsupervised, 
     drawn = np.random.default_rng(0).binomial(counts["count"], 30_000 / counts["count"].sum())
     little = counts.with_columns(count=drawn).filter(pl.col("count") > 0)
     yield Unsupervised(pack, counts, sentences), 1.0
-    yield Unsupervised(pack, common), 0.25
+    yield Unsupervised(pack, common), 0.15
+    # In the counts of a far larger corpus, even a typo has been seen often.
+    if lang in wordfreq.available_languages():
+        listed = read_wordfreq(lang).head(60_000)
+        yield Unsupervised(pack, listed.filter(pl.Series(map(pack.writes, listed["word"])))), 0.5
     yield Unsupervised(pack, common.with_columns(count=1)), 0.15
     yield Unsupervised(pack, little), 0.15
     # And with a pack that lists no affixes, so that they have to be found.
@@ -143,7 +154,7 @@ def ending_examples(prior: Unsupervised, labels: list[Label], weight: float) -> 
     right = [
         r for label, read in zip(labels, readings, strict=True) for r in fits(prior, label, read)
     ]
-    weights = weight * np.array([label.weight for label in labels])
+    weights = weight * np.array([label.weight * prominence(prior, label.word) for label in labels])
     group = np.array([match.word for match in matches])
     cues = prior.endings.cues(words, matches)
     return Examples(cues, group, np.array(right), np.full(len(words), np.nan), weights)
@@ -185,7 +196,7 @@ def link_examples(
         right += true
         # Where no link is right, it is still better to take none.
         none_right.append(1.0 if not any(true) else 0.0 if label.required else uncut)
-        weights.append(weight * label.weight)
+        weights.append(weight * label.weight * prominence(prior, label.word))
     cues = lessons.cues.of(*zip(*pairs, strict=True))
     return Examples(cues, *map(np.array, (group, right, none_right, weights)))
 

@@ -16,13 +16,14 @@ from morphgold.pipeline.language import Language
 
 def add_segmenter(release: Release, language: Language) -> str:
     """Returns the name of its file."""
+    from morphgold.decompose.chains.contexts import MOST_SENTENCES
     from morphgold.decompose.segmenter import Segmenter
 
     split = TrainSplit(language.to(Purpose.LEARN), release)
     labels = pl.concat([split.labels.filter(~IS_PARTIAL), split.partial_labels])
-    model = Segmenter.train(
-        language.pack, split.published_counts, labels.select(*frames.COLUMNS, "tier")
-    )
+    sentences = language.to(Purpose.PUBLISH).sentences(MOST_SENTENCES)
+    labels = labels.select(*frames.COLUMNS, "tier")
+    model = Segmenter.train(language.pack, split.published_counts, labels, sentences=sentences)
     name = f"segmenters/{language.code}.segmenter.zip"
     (release.folder / name).parent.mkdir(exist_ok=True)
     model.save(release.folder / name)
