@@ -145,3 +145,13 @@ def test_the_first_releases_model_loads_and_its_release_has_none(tmp_path):
     assert (books.segments, gone.roots) == (("किताब", "ें"), ("जा",))
     with pytest.raises(MorphgoldError, match="has no segmenter for hi; `morphgold release pull`"):
         load_segmenter(tmp_path / "release")
+
+
+def test_an_affix_that_is_none_is_split_off_by_no_saved_model(folder, tmp_path):
+    with Workspace(shutil.copytree(folder, tmp_path / "maker")) as workspace:
+        workspace.morphemes.set("#ों", lang="hi", absent=True)
+        workspace.decompose("hi")
+        workspace.releases.create("2", output=tmp_path / "2")
+    for source in (tmp_path / "maker/models/hi.segmenter.zip", tmp_path / "2"):
+        (houses,) = load_segmenter(source, lang="hi").segment(["घरों"])
+        assert houses[1:4] == (("घरों",),) * 3

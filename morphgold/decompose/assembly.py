@@ -1,7 +1,7 @@
 """Putting a ranker's readings of a word and the splits of their stems together."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, pairwise, product
 from math import prod
 
@@ -16,6 +16,8 @@ from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Function, Morph, Role
 from morphgold.morphology.depth import stem_span
 from morphgold.morphology.pack import Pack
+
+_OVERRULED = 0.7
 
 
 def likely(ranked: pl.DataFrame) -> pl.DataFrame:
@@ -36,6 +38,16 @@ def distinct(guesses: list[Guess]) -> list[Guess]:
             pooled[key] = first._replace(confidence=first.confidence + guess.confidence)
     best, *others = pooled.values()
     return [best, *sorted(others, key=lambda guess: -guess.confidence)]
+
+
+def keeping(cuts: Collection[int], guesses: list[Guess], as_stem: Sequence[Way]) -> list[Guess]:
+    """The guesses that have a label's boundaries. If none has, the word has no ending."""
+    fitting = [
+        guess
+        for guess in guesses
+        if set(accumulate(len(m.surface or "") for m in guess.morphs)).issuperset(cuts)
+    ]
+    return fitting or [Guess(morphs, p * _OVERRULED, _OVERRULED) for morphs, p in as_stem]
 
 
 class Assembly:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from morphgold.decompose.softmax import Groups
-from morphgold.decompose.tallies import Counts, Values
+from morphgold.decompose.tallies import FoldCounts, Values
 
 _later = ~pl.col("first")
 _joined = pl.col("surface").shift() + pl.col("form")  # A morph with the one before it
@@ -63,8 +63,8 @@ class DeepFeatures:
     def __init__(self, morphs: pl.DataFrame, corpus: Values) -> None:
         """`morphs` are those of the labels."""
         pairs = morphs.with_columns(joined=_joined).filter(_later)
-        self._whole = Counts(morphs["form"], morphs["fold"])
-        self._split = Counts(pairs["joined"], pairs["fold"])
+        self._whole = FoldCounts(morphs["form"], morphs["fold"])
+        self._split = FoldCounts(pairs["joined"], pairs["fold"])
         self._corpus = corpus
 
     def of_paths(

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from morphgold.decompose.deep_features import DeepFeatures
 from morphgold.decompose.paths import pieces, size
-from morphgold.decompose.tallies import Counts, Values
+from morphgold.decompose.tallies import FoldCounts, Values
 from morphgold.decompose.unsupervised import Unsupervised
 
 _form, _surface, _word = pl.col("form"), pl.col("surface"), pl.col("word")
@@ -63,20 +63,20 @@ class Features:
         split = labels.filter(pl.col("segments").is_not_null(), ~pl.col("open"))
         morphs = _morphs(split)
         keys = morphs.select(**_KEYS)
-        self._counted = {name: Counts(keys[name], morphs["fold"]) for name in _KEYS}
+        self._counted = {name: FoldCounts(keys[name], morphs["fold"]) for name in _KEYS}
         cuts = _cuts(split.select("word", "fold"))
-        self._chances = {side: Counts(cuts[side], cuts["fold"]) for side in ("before", "after")}
+        self._chances = {side: FoldCounts(cuts[side], cuts["fold"]) for side in ("before", "after")}
         context = cuts.select(_KEYS["context"]).to_series()
-        self._chances["context"] = Counts(context, cuts["fold"])
+        self._chances["context"] = FoldCounts(context, cuts["fold"])
         rooted = labels.drop_nulls("root")
-        self._roots = Counts(rooted["root"], rooted["fold"])
+        self._roots = FoldCounts(rooted["root"], rooted["fold"])
         runs = pl.concat(
             [
                 morphs.filter(~_first).select("fold", text=_opening),
                 morphs.filter(~_last).select("fold", text=_closing),
             ]
         )
-        self._composite = Counts(runs["text"], runs["fold"])
+        self._composite = FoldCounts(runs["text"], runs["fold"])
 
         self._corpus = Values(vocabulary["word"], vocabulary["count"].log1p())
         self._deep = DeepFeatures(morphs, self._corpus) if deep else None

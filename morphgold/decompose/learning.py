@@ -28,6 +28,8 @@ class Recipe(NamedTuple):
     model: Literal["default", "seq2seq", "combined"] = "default"
     checkpoint: str | None = None
     steps: int = 6000
+    lang: str | None = None
+    """Whose list in wordfreq a ranker may consult."""
 
 
 class Ranks(Protocol):
@@ -70,7 +72,9 @@ def train_ranker(
     """A ranker, and its rankings of the examples while they were held out."""
     from morphgold.decompose.ranker import Ranker
 
-    default = None if recipe.model == "seq2seq" else Ranker(examples, prior, depth)
+    # A large gold is a dictionary's, and many of its bases are too rare for the corpus.
+    lang = recipe.lang if prior.given_pack.paradigms and len(examples) >= _TO_BEAT_A_PACK else None
+    default = None if recipe.model == "seq2seq" else Ranker(examples, prior, depth, lang)
     if default and recipe.model == "default":
         return default, default.train()
     from morphgold.decompose.neural import NeuralRanker

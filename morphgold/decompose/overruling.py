@@ -34,7 +34,13 @@ def with_common_words(
     right = pl.col("confidence") * (1 - pl.col("odds"))
     chains = chains.select(*readings.columns[:-1], confidence=right / (left + right))
     others = readings.join(chains, on=["id", "segments"], how="anti", maintain_order="left")
-    return pl.concat([chains, others])
+    rest = others.join(
+        chains.select("id", rest=1 - pl.col("confidence")),
+        on="id",
+        how="left",
+        maintain_order="left",
+    )["rest"]
+    return pl.concat([chains, others.with_columns(pl.col("confidence") * rest.fill_null(1))])
 
 
 def with_closed_classes(

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Prefix
 from morphgold.morphology import frames
 from morphgold.morphology.analysis import Depth, Tier
 from morphgold.morphology.gold import BY_PEOPLE
-from morphgold.morphology.script import lower
+from morphgold.morphology.script import lower, lower_pieces
 
 FUSED = "\x1f"
 """Joins the canonical forms that share one segment, as anger and y do in angr|ifi|ed."""
@@ -111,7 +111,8 @@ def examples(entries: pl.DataFrame, depth: Depth) -> pl.DataFrame:
             canonical = None  # Forms that have no place in the word teach only its root.
         if segments and canonical and "-" not in canonical:
             segments = _OPENING_HYPHEN.sub("- ", segments)  # Only a morph's end can be rewritten.
-        paths.append((segments and lower(segments), canonical and lower(canonical)))
+        segments = segments and " ".join(lower_pieces(segments.split(" ")))
+        paths.append((segments, canonical and lower(canonical)))
     frame = pl.DataFrame(paths, dict.fromkeys(("segments", "canonical"), pl.String), orient="row")
     frame = queries(entries["word"].to_list()).hstack(frame)
     facts = entries.select(

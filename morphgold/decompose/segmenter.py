@@ -9,9 +9,9 @@ import polars as pl
 from morphgold import progress
 from morphgold.decompose import learning, paths, predictions
 from morphgold.decompose.archive import nested, read_archive, taking_apart, under, write_archive
-from morphgold.decompose.assembly import Assembly, distinct, likely
+from morphgold.decompose.assembly import Assembly, distinct, keeping, likely
 from morphgold.decompose.chains.endings import ParadigmReading
-from morphgold.decompose.chains.lessons import Stated, Teaching
+from morphgold.decompose.chains.lessons import Lessons, Stated, Teaching
 from morphgold.decompose.chains.stems import StemSplitter
 from morphgold.decompose.learning import Recipe, SavedRanker, Trained
 from morphgold.decompose.overruling import LISTED, SURE, with_closed_classes, with_common_words
@@ -75,7 +75,10 @@ class Segmenter:
     ) -> "Segmenter":
         """The model of the same corpus for these labels. It keeps its ranker if few are new."""
         model = _learn(self.prior, self.trained, labels, recipe or Recipe(), statements)
-        if model.trained is self.trained:
+        unranked = not (self.trained.ranker or model.trained.ranker)
+        if model.trained is self.trained or (
+            unranked and model.trained.depth is self.trained.depth
+        ):
             model._remembered = self._remembered
         return model
 
@@ -138,9 +141,14 @@ class Segmenter:
 
     def _guesses(self, words: Sequence[str]) -> dict[int, list[Guess]]:
         guesses = self._assembly.guesses(self.readings(words), self._stems, self._grammar(words))
-        if self.trained.depth is Depth.FULL:  # Its confidences are about the canonical forms.
-            return guesses
-        return {number: distinct(its_guesses) for number, its_guesses in guesses.items()}
+        if self.trained.depth is not Depth.FULL:  # There a confidence is about the forms too.
+            guesses = {number: distinct(its_guesses) for number, its_guesses in guesses.items()}
+        if len(self.teaching.partial) and (stems := self._stems):
+            with_ending = set(self.teaching.endings["word"].to_list())  # The gold unites the two.
+            for number, word in enumerate(map(lower, words)):
+                if (cuts := self.lessons.boundaries(word)) and words[number] not in with_ending:
+                    guesses[number] = keeping(cuts, guesses[number], stems.ways(word, word))
+        return guesses
 
     def readings(self, words: Sequence[str]) -> pl.DataFrame:
         """`id`, which is a word's place among `words`, the packed morphs and `confidence`."""
@@ -194,7 +202,11 @@ class Segmenter:
         taught_only = self.trained.depth is Depth.FULL
         if taught_only and not any(map(len, self.teaching)):
             return None
-        return StemSplitter(self.prior.lessons(self.teaching), taught_only=taught_only)
+        return StemSplitter(self.lessons, taught_only=taught_only)
+
+    @cached_property
+    def lessons(self) -> Lessons:
+        return self.prior.lessons(self.teaching)
 
 
 def _learn(
@@ -209,7 +221,12 @@ def _learn(
     is_partial = pl.col("depth") == Depth.PARTIAL.value
     partial, labels = labels.filter(is_partial), labels.filter(~is_partial)
     now = learning.as_learned(labels, examples.filter(~pl.col("partial")))
-    if not trained or trained.depth is not depth or learning.is_outdated(trained.learned, now):
+    if (
+        not trained
+        or not trained.ranker
+        or trained.depth is not depth
+        or learning.is_outdated(trained.learned, now)
+    ):
         trained = _train(prior, depth, examples, labels, recipe)
     learned = trained.learned
     if depth is Depth.FULL:

@@ -7,7 +7,7 @@ from morphgold.decompose.kernels.hashing import HashTable, Ints, slots
 from morphgold.decompose.paths import FOLDS
 
 
-class Counts:
+class FoldCounts:
     """Counts by key. A word in training sees them without its own fold.
 
     Leaving out only the word itself would give its label away: the true path's counts would be

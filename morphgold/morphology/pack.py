@@ -19,7 +19,7 @@ from pydantic import (
 from morphgold.errors import MorphgoldError
 from morphgold.files import digest, read_toml
 from morphgold.morphology.analysis import Function, Morph, Role
-from morphgold.morphology.script import lower, nfc, script_letter
+from morphgold.morphology.script import lower, lower_pieces, nfc, script_letter
 
 FORMAT = 2
 _SINCE_FORMAT_2 = ("rare_prefixes", "rare_suffixes", "closed", "sandhi", "gradations", "names")
@@ -204,8 +204,8 @@ class Pack(_Section):
         """By the word in lower case. Of two analyses of a word, the first listed holds."""
         forms: dict[str, ClosedForm] = {}
         for _, root, listed in self._closed_lists():
-            for spelled in self._spelled_out(lower(listed)):
-                pieces = tuple(filter(None, spelled))
+            for spelled in self._spelled_out(listed):
+                pieces = tuple(filter(None, lower_pieces(spelled)))
                 if (word := "".join(pieces)) in forms:
                     continue
                 end = 1 if root else len(pieces)

@@ -4,8 +4,9 @@ The patterns are read alike by `regex`, by Polars and by `tokenizers`, so they u
 """
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import regex
 
@@ -99,6 +100,12 @@ def lower(text: str) -> str:
     """Lower case of the same length: `str.lower` would turn İ into two code points."""
     lowered = text.lower()
     return lowered if len(lowered) == len(text) else "".join(c.lower()[0] for c in text)
+
+
+def lower_pieces(pieces: Sequence[str]) -> list[str]:
+    """They go on spelling their word: alone, a piece that ends in Σ would get a final sigma."""
+    word, edges = lower("".join(pieces)), accumulate(map(len, pieces), initial=0)
+    return [word[start:end] for start, end in pairwise(edges)]
 
 
 def script_letter(script: str) -> str:

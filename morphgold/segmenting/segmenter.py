@@ -9,7 +9,8 @@ import polars as pl
 import regex
 
 from morphgold.decompose.segmenter import Segmenter
-from morphgold.morphology.analysis import Depth
+from morphgold.morphology.analysis import Depth, Role
+from morphgold.morphology.morphemes import NO, Facet, Morpheme
 from morphgold.morphology.refining import UNVOUCHED
 from morphgold.morphology.script import JOINERS, MAX_WORD_LENGTH, lower, nfc
 from morphgold.segmenting.records import Segmentation, TextSpan
@@ -68,6 +69,13 @@ class TrainedSegmenter:
         rows = labels.select("word", "label", pl.col("depth") == Depth.FULL.value).iter_rows()
         return {word: (label, is_full) for word, label, is_full in rows}
 
+    @cached_property
+    def _absent(self) -> set[tuple[bool, str]]:
+        """The affixes that someone has said are none: whether each is a prefix, and its form."""
+        denials = self._model.teaching.statements.filter(facet=Facet.EXISTS.value, value=NO)
+        affixes = (m for m in map(Morpheme.parse, denials["morpheme"]) if m.role is not Role.ROOT)
+        return {(affix.role is Role.PREFIX, lower(affix.form)) for affix in affixes}
+
     def _judged(self, words: Collection[str]) -> dict[str, Segmentation]:
         if not words:
             return {}
@@ -78,6 +86,7 @@ class TrainedSegmenter:
             canonical, roots = map(_pieces, forms)
             guess = Segmentation(word, _pieces(segments) or (word,), canonical, roots, confidence)
             label = self._labels.get(word) or self._labels.get(lower(word))
+            guess = _without(self._absent, guess) if self._absent else guess
             judged[word] = _as_labelled(guess, *label) if label else guess
         return judged
 
@@ -92,6 +101,24 @@ def _cuts(segments: Sequence[str]) -> list[int]:
 
 def _cut(word: str, cuts: Iterable[int]) -> tuple[str, ...]:
     return tuple(word[start:end] for start, end in pairwise((0, *cuts, len(word))))
+
+
+def _without(absent: Collection[tuple[bool, str]], guess: Segmentation) -> Segmentation:
+    """An affix that is none goes back into its neighbour, which is then as it is spelled."""
+    if len(guess.segments) != len(guess.canonical):
+        return guess
+    pieces = list(zip(guess.segments, guess.canonical, strict=True))
+    joined = pieces[:1]
+    for (_, before), (surface, form) in pairwise(pieces):
+        if (True, before) in absent or (False, form) in absent:
+            joined[-1] = (joined[-1][0] + surface,) * 2
+        else:
+            joined.append((surface, form))
+    if len(joined) == len(pieces):
+        return guess
+    segments, canonical = zip(*joined, strict=True)
+    roots = tuple(form for _, form in joined if form in guess.roots or form not in guess.canonical)
+    return guess._replace(segments=segments, canonical=canonical, roots=roots)
 
 
 def _as_labelled(guess: Segmentation, label: str, is_full: bool) -> Segmentation:

@@ -145,3 +145,21 @@ def test_a_reviewer_is_offered_splits_that_no_prediction_risks(hindi):
     assert "मदद|गार|ों" in ways["मददगारों"][:5] and ways["किताब"][0] == "किताब"
     assert ways["क"] == ["क"]
     assert all(len(set(way)) == len(way) <= 8 for way in ways.values())
+
+
+def test_a_partial_label_holds_against_what_looks_like_an_ending(hindi):
+    assert splits(hindi, ["चलेंगे"]) == ["चल|ेंगे"]
+    assert splits(hindi.updated(partial("चलें|गे")), ["चलेंगे"])[0].endswith("ें|गे")
+
+
+@pytest.mark.parametrize("depth", ["inflection", "partial", "full"])
+def test_pieces_in_capitals_still_spell_their_word(depth):
+    label = reviewed("ΓΛΩΣΣ|Α").with_columns(depth=pl.lit(depth))
+    counts = pl.DataFrame({"word": ["γλωσσα"], "count": 1})
+    model = Segmenter.train(shipped_pack("en"), counts, label)
+    assert splits(model, ["ΓΛΩΣΣΑ"])[0].replace("|", "") == "ΓΛΩΣΣΑ"
+
+
+def test_no_stem_ends_in_an_apostrophe():
+    counts = pl.DataFrame({"word": ["it'", "it's"], "count": 50})
+    assert splits(Segmenter.train(shipped_pack("en"), counts, reviewed()), ["it's"]) == ["it's"]

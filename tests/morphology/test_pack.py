@@ -59,9 +59,9 @@ def test_a_faulty_pack_is_explained(tmp_path, text, cause):
 
 
 def test_a_closed_form_has_a_stem_its_endings_and_a_root():
-    closed = {"words": "some|thing ten|s", "pronouns": {"I": "I me my|{self}"}, "later": "me"}
+    closed = {"words": "some|thing ten|s", "pronouns": {"I": "I me my|{Self}"}, "later": "me"}
     paradigms = [{"name": "nouns", "forms": "- |s"}]
-    pack = Pack(closed=closed, sets={"self": "self"}, paradigms=paradigms)
+    pack = Pack(closed=closed, sets={"Self": "Self"}, paradigms=paradigms)
     assert pack.closed_forms == {
         "something": (("some", "thing"), (), "something"),
         "tens": (("ten",), ("s",), "ten"),

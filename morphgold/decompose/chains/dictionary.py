@@ -14,7 +14,7 @@ import polars as pl
 from morphgold.decompose.chains.attested import Edges, Piece, Side
 from morphgold.morphology import frames
 from morphgold.morphology.align import align
-from morphgold.morphology.script import lower
+from morphgold.morphology.script import lower, lower_pieces
 
 SCHEMA = dict.fromkeys(("word", "segments", "canonical"), pl.String) | {"is_guessed": pl.Boolean}
 
@@ -24,7 +24,7 @@ def placed(labels: pl.DataFrame) -> pl.DataFrame:
     rows = {}
     for label in frames.analyses(labels.sort(pl.col("segments").is_null(), *frames.COLUMNS)):
         word, forms = lower(label.word), [lower(m.form) for m in label.morphs if m.form]
-        surfaces = list(map(lower, label.segments)) if label.segments else align(word, forms)
+        surfaces = lower_pieces(label.segments) if label.segments else align(word, forms)
         pairs = [pair for pair in zip(surfaces or (), forms, strict=False) if pair[0]]
         if len(pairs) > 1 and word not in rows:
             rows[word] = (word, *map(" ".join, zip(*pairs, strict=True)), not label.segments)

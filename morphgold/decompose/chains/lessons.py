@@ -27,7 +27,7 @@ from morphgold.morphology.depth import stem_span, with_roles
 from morphgold.morphology.gold import LEVEL
 from morphgold.morphology.morphemes import NO, Facet, Morpheme
 from morphgold.morphology.pack import Pack
-from morphgold.morphology.script import lower
+from morphgold.morphology.script import lower, lower_pieces
 
 Doubles = NDArray[np.float64]
 Stated = Sequence[tuple[str, str, str]]
@@ -146,6 +146,11 @@ class Lessons:
             else morph
         )
 
+    def boundaries(self, word: str) -> list[int]:
+        """Those that a partial label gives the word."""
+        label = self._dictionary.words.get(word)
+        return self._dictionary.boundaries(word) if label and not label.is_guessed else []
+
     def is_taught(self, link: StemLink) -> bool:
         cuts = self._dictionary.cuts
         return any(piece in self.taught.morphs or cuts[piece] >= _PATTERN for piece in link.pieces)
@@ -159,8 +164,10 @@ class Lessons:
 
     def _stem(self, morphs: tuple[Morph, ...]) -> tuple[Morph, ...]:
         """Without its inflection, in lower case, and spelled as a word of its own."""
+        surfaces = lower_pieces([m.surface or "" for m in morphs])
         morphs = tuple(
-            m._replace(surface=lower(m.surface or ""), canonical=lower(m.form)) for m in morphs
+            m._replace(surface=surface, canonical=surface if m.form == m.surface else lower(m.form))
+            for m, surface in zip(morphs, surfaces, strict=True)
         )
         start, end = stem_span(morphs, self._pack)
         # What is spelled like an ending may be derivation: मानव|ता is a stem, and चल|ता is none.

@@ -1,5 +1,6 @@
 """The ways to read a word as a form of one of the pack's paradigms, with any clitics after it."""
 
+import string
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,6 +9,8 @@ import numpy as np
 
 from morphgold.decompose.chains.vocabulary import Vocabulary, rows_of
 from morphgold.morphology.pack import Pack, ends_like
+
+_PUNCTUATION = string.punctuation + "\N{RIGHT SINGLE QUOTATION MARK}"
 
 WHOLE = -1
 """The slot of a word that no paradigm explains. Arrays by slot end in a row for it."""
@@ -69,7 +72,8 @@ class Paradigms:
         into.append(Match(number, host, WHOLE, "", host, (host, *clitics)))
         size = len(host)
         for cut in range(max(1, size - self._longest), size + 1):
-            if slots := self._slots.get(text := host[cut:]):
+            # No stem ends in punctuation: it's is not the plural of it'.
+            if (slots := self._slots.get(text := host[cut:])) and host[cut - 1] not in _PUNCTUATION:
                 stems = [surface := host[:cut]]
                 if text and self._alternates:
                     stems += filter(

@@ -135,7 +135,7 @@ class SegmenterTarget(Target[ModelSettings]):
         from morphgold.decompose.segmenter import Segmenter
 
         pack = Pack.model_validate(inputs["language pack"])
-        recipe = Recipe(**self.settings.segmenter.model_dump())
+        recipe = Recipe(**self.settings.segmenter.model_dump(), lang=self.lang)
         statements = inputs.get("morphemes", ())
         if earlier := self._updatable(inputs):
             model = earlier.updated(inputs["gold"], recipe, statements)

@@ -9,6 +9,8 @@ import polars as pl
 from morphgold.db.purposes import Purpose
 from morphgold.export.release.folder import Release
 from morphgold.morphology import frames
+from morphgold.morphology.analysis import Role
+from morphgold.morphology.morphemes import Facet
 from morphgold.morphology.refining import IS_PARTIAL
 from morphgold.pipeline.gold.released import TrainSplit
 from morphgold.pipeline.language import Language
@@ -21,9 +23,22 @@ def add_segmenter(release: Release, language: Language) -> str:
 
     split = TrainSplit(language.to(Purpose.LEARN), release)
     labels = pl.concat([split.labels.filter(~IS_PARTIAL), split.partial_labels])
-    sentences = language.to(Purpose.PUBLISH).sentences(MOST_SENTENCES)
+    public = language.to(Purpose.PUBLISH)
+    # Other statements name words, which may be withheld or in another split.
+    stated = sorted(
+        (said.morpheme.name, said.facet.value, said.value)
+        for said in public.statements.by_id.values()
+        if said.facet is Facet.EXISTS and said.morpheme.role is not Role.ROOT
+    )
     labels = labels.select(*frames.COLUMNS, "tier")
-    model = Segmenter.train(language.pack, split.published_counts, labels, sentences=sentences)
+    model = Segmenter.train(
+        language.pack,
+        split.published_counts,
+        labels,
+        None,
+        stated,
+        public.sentences(MOST_SENTENCES),
+    )
     name = f"segmenters/{language.code}.segmenter.zip"
     (release.folder / name).parent.mkdir(exist_ok=True)
     model.save(release.folder / name)
