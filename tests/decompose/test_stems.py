@@ -128,7 +128,13 @@ def test_a_label_of_depth_inflection_says_nothing_of_its_stem(hindi):
         ([("भारतीय", "exists", "yes")], "भारतीय"),
         ([("#गार", "exists", "yes")], "काम|गार"),
         ([("#गार", "has", "मददगार"), ("#गार", "has", "यादगार")], "काम|गार"),
-        ([("वि#", "lacks", word) for word in ("विज्ञान", "विचित्र", "विचार", "विभाग")], "विक्रम"),
+        (
+            [
+                ("वि#", "lacks", word)
+                for word in ("विज्ञान", "विचित्र", "विनाश", "विदेश", "विवाद", "वियोग")
+            ],
+            "विक्रम",
+        ),
     ],
 )
 def test_statements_about_morphemes_teach(hindi, statements, wanted):

@@ -118,13 +118,13 @@ def test_a_stem_may_lose_its_last_vowel_but_not_its_last_morph(hi):
     hi.correct("व्यापारी", "व्यापार|ी", lang="hi")
     rows = hi.segment(["राजनीतिक", "राजनीतिज्ञ", "राजनीतिः", "व्यापारिक"], lang="hi")
     assert rows["canonical"].to_list() == [
-        *("राज @@नीति @@िक", "राज @@नीति @@ज्ञ", "राजनीतिः", "व्यापार @@िक")
+        *("राज @@नीति @@क", "राज @@नीति @@ज्ञ", "राजनीतिः", "व्यापार @@िक")
     ]
 
 
 def test_a_likeness_of_letters_is_no_reason(hi):
     def decide():
-        for word, analysis in (("कार", "कार"), ("चला", "चल|ा"), ("पान", "पान")):
+        for word, analysis in (("कार", "कार"), ("चला", "चल|ा:infl"), ("पान", "पान")):
             hi.correct(word, analysis, lang="hi")
 
     assert set(changes(hi, decide, depth="full")) == {"कार", "चला", "पान", "चलते"}

@@ -4,7 +4,8 @@
 paradigm that fits a word gives a reading, and staying whole is a reading like any other.
 """
 
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,7 +21,6 @@ from morphgold.morphology.pack import Pack
 
 _LEAST_LIKELY = 0.002
 _BATCH = 20_000
-_TOY = (100, 1500)  # words
 
 
 class ParadigmReading(NamedTuple):
@@ -41,22 +41,30 @@ class Endings:
         self, words: Sequence[str], network: CueNetwork
     ) -> Iterator[list[ParadigmReading]]:
         """For each word, best first."""
+        is_tiny = self._vocabulary.is_tiny
+        # The network has learned how many paradigms give one reading, and the rough guess has not.
+        together: Callable[[float, float], float] = max if is_tiny else operator.add
         for start in range(0, len(words), _BATCH):
             batch = words[start : start + _BATCH]
             matches = self.paradigms.matches(batch)
             of_word = np.array([match.word for match in matches])
             cues = self.cues(batch, matches)
-            # The network has not seen so small a corpus, in which any sister means a great deal.
-            toy = float(np.interp(len(self._vocabulary.words), _TOY, (1, 0)))
-            rough = np.subtract(cues["rough_log"], np.clip(cues["clitic_outnumbering"], -1, 1) * 3)
-            chances = softmax((1 - toy) * network.scores(cues) + toy * rough, of_word)
+            if is_tiny:  # The network has seen no such corpus.
+                scores = np.subtract(cues["rough_log"], 3 * np.sign(cues["clitic_outnumbering"]))
+            else:
+                scores = network.scores(cues)
+            chances = softmax(scores, of_word)
             pools: list[dict[tuple[tuple[str, ...], str], float]] = [{} for _ in batch]
             for match, p in zip(matches, chances.tolist(), strict=True):
                 if p > _LEAST_LIKELY:
                     pool, key = pools[match.word], (match.segments, match.root)
-                    pool[key] = pool.get(key, 0.0) + p
+                    pool[key] = together(pool.get(key, 0.0), p)
             for pool in pools:
-                yield [ParadigmReading(*k, pool[k]) for k in sorted(pool, key=lambda k: -pool[k])]
+                total = sum(pool.values()) if is_tiny else 1
+                yield [
+                    ParadigmReading(*k, pool[k] / total)
+                    for k in sorted(pool, key=lambda k: -pool[k])
+                ]
 
     def cues(self, words: Sequence[str], matches: Sequence[Match]) -> Cues:
         corpus = self._vocabulary
@@ -66,7 +74,7 @@ class Endings:
         family = rows_of(self._family_rows, columns.families)
         forms, mass, claimed, coverage, first, second = self._by_family[:, family]
         is_counted = (host != ABSENT) & (family != ABSENT)  # No word is evidence for itself.
-        support = mass - corpus.frequency[host] * is_counted
+        support = mass - corpus.weight[host] * is_counted
         rough = roughly(columns, support, corpus)
         rate, reliability, usual_surplus = self.families.slots[:, slot]
         # पानी is far commoner than a feminine infinitive of पाना would be.

@@ -16,7 +16,7 @@ Doubles = NDArray[np.float64]
 
 def roughly(matches: MatchColumns, support: Doubles, corpus: Vocabulary) -> Doubles:
     """A probability among the readings of a host. `support` sums its sisters' log frequencies."""
-    of_host, of_root = corpus.frequency[matches.host], corpus.frequency[matches.root]
+    of_host, of_root = corpus.weight[matches.host], corpus.weight[matches.root]
     inflected = (
         np.where(matches.root == ABSENT, -0.9, 0.6 * np.log1p(of_root) - 0.6)
         - 0.4 * (of_host - of_root - np.log(10)).clip(0)
@@ -45,7 +45,7 @@ class Families(NamedTuple):
     def survey(cls, paradigms: Paradigms, corpus: Vocabulary) -> Self:
         bare = [m for m in paradigms.matches(corpus.words) if m.host == corpus.words[m.word]]
         matches, size = MatchColumns(bare, paradigms, corpus), paradigms.shapes.shape[1]
-        frequency, slot = corpus.frequency[matches.host], matches.slot % size
+        frequency, slot = corpus.weight[matches.host], matches.slot % size
         family = pl.Series(matches.families, dtype=pl.String)
         forms = pl.DataFrame(
             {"family": family, "row": matches.host, "mass": frequency, "slot": slot}

@@ -16,6 +16,7 @@ ABSENT = -1
 
 _MOST_SCALE = 3  # In a tiny corpus, one occurrence is not a high frequency.
 _WELL_SEEN = 30
+_TINY, _TINY_WEIGHT = 1000, 10
 
 
 class Vocabulary:
@@ -29,6 +30,9 @@ class Vocabulary:
         self.scale = min(_MOST_SCALE, 1e6 / (self.counts.sum() + 1))
         self.frequency = np.log1p(self.scale * self.counts)
         """The log of how often it occurs in a million words."""
+        self.is_tiny = len(table) < _TINY
+        self.weight = np.log1p(self.scale * self.counts * (_TINY_WEIGHT if self.is_tiny else 1))
+        """As evidence for a sister. In a tiny corpus, a sister is unlikely to occur by chance."""
         self.seen = np.log1p(self.counts.clip(None, _WELL_SEEN))
         self.capitalised = np.append(table["capitalised"].to_numpy(), 0)
         self.topic, self.use, self.name = contexts.padded(len(table) + 1)
