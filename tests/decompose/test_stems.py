@@ -68,10 +68,10 @@ def test_closed_classes_are_as_the_pack_lists_them(hindi):
 
 
 def test_a_linking_element_stays_with_the_first_member():
-    pack = Pack.model_validate(shipped_pack("en").model_dump() | {"sandhi": {"o|": "+"}})
-    counts = pl.DataFrame({"word": ["speed", "meter", "speedometer"], "count": [90, 80, 5]})
-    ways = Segmenter.train(pack, counts, reviewed()).predict(["speedometer"])
-    assert ("speedo meter", "speed meter") in ways.select("segments", "canonical").rows()
+    pack = Pack(paradigms=[{"name": "nouns", "forms": "- |en"}], suffixes="ung", sandhi={"s|": "+"})
+    counts = pl.DataFrame({"word": ["arbeit", "zimmer", "arbeitszimmer"], "count": [90, 80, 5]})
+    ways = Segmenter.train(pack, counts, reviewed()).predict(["arbeitszimmer"])
+    assert ("arbeits zimmer", "arbeit zimmer") in ways.select("segments", "canonical").rows()
 
 
 def test_two_examples_teach_an_affix_that_the_pack_lacks(hindi):

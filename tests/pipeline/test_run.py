@@ -130,7 +130,7 @@ def test_a_commands_output_is_kept_up_to_date_until_it_is_edited_or_forgotten(bu
 def test_max_words_chooses_the_gold_set(built):
     words = built.gold("hi")
     assert words["word"].head(3).to_list() == ["हैं", "और", "ने"]
-    assert len(words.filter(tier="predicted")) == 36
+    assert len(words.filter(tier="predicted")) == 37  # One of them has an imported root.
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ _MOST_WORDS = 60_000
 _TOPICS, _TOPIC_WORDS = 64, slice(150, 8000)
 _USES, _NEIGHBOURS = 24, 600
 _STEPS = 127
+_ALIKE = 0.3
 
 
 class Contexts(NamedTuple):
@@ -84,6 +85,12 @@ def cosines(first: Floats, second: Floats) -> Floats:
     """Row by row, of unit vectors. It is 0 where either is unknown."""
     products: Floats = np.einsum("ij,ij->i", first, second)
     return products
+
+
+def unrelated(likeness: Floats, counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """How surely words are unlike. The more often they were seen, the more a low cosine shows."""
+    sure: NDArray[np.float64] = np.log1p(counts.clip(None, 1000) / 30) * (likeness != 0)
+    return sure * (1 - likeness / _ALIKE).clip(0, 1.5)
 
 
 def pooled(vectors: Floats, groups: Rows, weights: NDArray[np.floating], size: int) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphgold.decompose.chains.attested import Attested, Side
-from morphgold.decompose.chains.contexts import cosines
+from morphgold.decompose.chains.contexts import cosines, unrelated
 from morphgold.decompose.chains.dictionary import Dictionary
 from morphgold.decompose.chains.links import Linker, LinkKind, StemLink
 from morphgold.decompose.chains.network import Cues, Rows
@@ -70,9 +70,11 @@ class LinkCues:
         onward = np.log1p([count(Side.HEAD, text[: cut + 1]) for text, cut in cuts])
         backward = np.log1p([count(Side.TAIL, text[cut - 1 :]) for text, cut in cuts])
         frequency = attested.family_frequency[stem]
+        likeness = head["like_the_stem"] + tail["like_the_stem"]
         return {
             **attested.corpus.cues,
             **cues,
+            "unrelated": unrelated(likeness, attested.counts[stem]),
             "suffix": kind == LinkKind.SUFFIX,
             "prefix": is_prefix,
             "compound": kind == LinkKind.COMPOUND,

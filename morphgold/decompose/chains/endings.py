@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morphgold.decompose.chains.contexts import cosines
+from morphgold.decompose.chains.contexts import cosines, unrelated
 from morphgold.decompose.chains.families import Families, roughly
 from morphgold.decompose.chains.network import CueNetwork, Cues, softmax
 from morphgold.decompose.chains.paradigms import WHOLE, Match, MatchColumns, Paradigms
@@ -89,8 +89,12 @@ class Endings:
         is_root = columns.is_root
         closed = self._pack.closed_forms.__contains__
         clitic_letters = np.array(list(map(len, words)))[columns.word] - columns.size
+        like_sister = cosines(corpus.topic[host], corpus.topic[sister])
+        used_like_slot = cosines(corpus.use[host], self.families.uses[slot])
+        likeness = np.maximum(like_sister, used_like_slot)
         return {
             **corpus.cues,
+            "unrelated": unrelated(likeness, corpus.counts[host]) * ~is_root,
             "whole": slot == WHOLE,
             "citation_form": is_root & (slot != WHOLE),
             "has_ending": letters > 0,
@@ -118,9 +122,9 @@ class Endings:
             "root_is_closed": np.fromiter(map(closed, columns.roots), bool),
             "outnumbering": (corpus.frequency[host] - corpus.frequency[root]).clip(0),
             "like_root": cosines(corpus.topic[host], corpus.topic[root]) * ~is_root,
-            "like_sister": cosines(corpus.topic[host], corpus.topic[sister]),
+            "like_sister": like_sister,
             "used_like_sister": cosines(corpus.use[host], corpus.use[sister]),
-            "used_like_slot": cosines(corpus.use[host], self.families.uses[slot]),
+            "used_like_slot": used_like_slot,
             "name": corpus.name[host],
             "root_name": corpus.name[root] * ~is_root,
             "capitalised": corpus.capitalised[host],

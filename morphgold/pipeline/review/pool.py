@@ -30,7 +30,7 @@ from morphgold.verify.review.teaching import most_instructive
 
 _SCANNED = 20_000  # How many of the commonest words are searched for families.
 _FOLLOWS = pl.col("reached") == Reached.STEM.value
-_HAS_VOUCHED_ENDINGS = pl.col("source").is_not_null() & ~IS_PARTIAL
+_HAS_VOUCHED_ENDINGS = pl.col("claim_source").is_not_null() & ~IS_PARTIAL
 
 
 class Pool:
@@ -43,7 +43,7 @@ class Pool:
     @cached_property
     def entries(self) -> pl.DataFrame:
         """Commonest first."""
-        return self._shown.entries(depth=self._depth)
+        return self._shown.entries(depth=self._depth, also=["claim_source"])
 
     @cached_property
     def closed(self) -> set[str]:
