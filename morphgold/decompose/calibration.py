@@ -36,7 +36,8 @@ def fit(ranked: pl.DataFrame, labels: pl.DataFrame, answer: str) -> Line:
 
 def tempered(line: Line, labels: int) -> Line:
     """A line from few labels is mostly chance, so it is drawn to that of other cold starts."""
-    return (labels * line + _USUAL_WORTH * _USUAL) / (labels + _USUAL_WORTH)
+    drawn: Line = (labels * line + _USUAL_WORTH * _USUAL) / (labels + _USUAL_WORTH)
+    return drawn
 
 
 def apply(line: Line, ranked: pl.DataFrame) -> pl.DataFrame:

@@ -89,8 +89,9 @@ def cosines(first: Floats, second: Floats) -> Floats:
 
 def unrelated(likeness: Floats, counts: NDArray[np.float64]) -> NDArray[np.float64]:
     """How surely words are unlike. The more often they were seen, the more a low cosine shows."""
-    sure: NDArray[np.float64] = np.log1p(counts.clip(None, 1000) / 30) * (likeness != 0)
-    return sure * (1 - likeness / _ALIKE).clip(0, 1.5)
+    sureness = np.log1p(counts.clip(None, 1000) / 30) * (likeness != 0)
+    unlike: NDArray[np.float64] = sureness * (1 - likeness / _ALIKE).clip(0, 1.5)
+    return unlike
 
 
 def pooled(vectors: Floats, groups: Rows, weights: NDArray[np.floating], size: int) -> Floats:
