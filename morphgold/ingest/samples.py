@@ -65,7 +65,7 @@ def _parsed(row: Row, header: Header, context: Context) -> tuple[object, ...]:
     word, label, rank = (row.cell(header.columns.get(name)) for name in _HEADINGS)
     if not all(re.split("[|~]", label)):
         raise RowError(f"the label {label!r} has an empty morph")
-    if rank and not re.fullmatch("[1-9][0-9]{0,11}", rank):
+    if rank and not re.fullmatch("[1-9][0-9]{0,11}", rank := rank.removesuffix(".0")):
         raise RowError(f"the rank {rank!r} is not a whole number from 1")
     required = segmented(context.word(word), label.replace("~", "").split("|"), Depth.FULL)
     optional = accumulate(map(len, label.replace("|", "").split("~")[:-1]))
