@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from morphgold.pipeline.workspace import Workspace
 
 _WORDS = {
-    "hi": ("लड़कियों", "किताबें", "चलेंगे", "भारतीयों", "राष्ट्रपति", "अनुभवहीन", "सूर्योदय", "पानी"),
+    "hi": ("लड़कियों", "किताबें", "चलेंगे", "भारतीयों", "राष्ट्रपति", "अनुभवहीन", "सूर्योदय", "कहानी"),
     "en": ("batting", "stories", "unkindness", "rebuilding", "governments", "news"),
 }
 # SuTRA never cuts an akshara, so it is shown words whose morphs meet between two.

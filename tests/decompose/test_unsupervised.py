@@ -25,6 +25,7 @@ from tests.samples import write
         ("gu", "છોકરો છોકરા છોકરાઓ છોકરાઓને", "છોકર|ાઓને", "છોકરો"),
         ("en", "bat bats batted batting", "batt|ing", "bat"),
         ("en", "story stories", "storie|s", "story"),
+        ("en", "kindnes kindnes kindness", "kindness", "kindness"),
         ("en", "the thing things", "thing", "thing"),
     ],
 )

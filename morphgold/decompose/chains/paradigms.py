@@ -76,6 +76,9 @@ class Paradigms:
             if (slots := self._slots.get(text := host[cut:])) and host[cut - 1] not in _PUNCTUATION:
                 stems = [surface := host[:cut]]
                 if text and self._alternates:
+                    # No stem in s takes a bare s, so `kindness` is not a plural.
+                    if surface[-1] == text[0] and self._pack.join(surface, text) != host:
+                        stems = []
                     stems += filter(
                         self._vocabulary.rows.__contains__, self._pack.restore(surface, text)
                     )
