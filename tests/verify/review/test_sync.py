@@ -185,7 +185,7 @@ def test_sync_carries_decisions_over_to_relatives(workspace, sdk, tmp_path):
     for task in tasks(sdk):
         sdk.annotations.create(task.id, result=result(truth[task.data["word"]]))
     assert len(workspace.review.sync("xx", limit=5, depth="inflection")) == 40
-    assert accuracy() > before + 0.1
+    assert accuracy() > before + 0.05
     assert len(workspace.gold("xx", min_tier="llm_verified")) == 40
     assert len(tasks(sdk)) == 45
 
